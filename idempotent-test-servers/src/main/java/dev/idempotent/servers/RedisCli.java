@@ -7,6 +7,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
 import java.util.StringJoiner;
@@ -17,7 +18,7 @@ final class RedisCli {
 
   /** The reply to the last of the commands, which share a new connection. */
   static String send(int port, List<List<String>> commands) {
-    try (Socket socket = new Socket(Ports.HOST, port)) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
       socket.setSoTimeout(60_000);
       InputStream in = new BufferedInputStream(socket.getInputStream());
       String reply = "";
