@@ -36,6 +36,8 @@
     <google-java-format.version>1.28.0</google-java-format.version>
     <!-- Tests start many short-lived contexts, which the optimizing compiler only slows down. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1500m</argLine>
+    <excludedGroups>long</excludedGroups>
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>
 
   <dependencyManagement>
@@ -94,6 +96,56 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <notimestamp>true</notimestamp>
+            <locale>en</locale>
+            <quiet>true</quiet>
+            <legacyMode>true</legacyMode>
+          </configuration>
+          <executions>
+            <execution>
+              <!-- Not at package, so that scripts/demo does not wait for it. -->
+              <phase>verify</phase>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <!-- The newest release that runs on Maven 3.8. -->
+          <version>1.8.0</version>
+          <!-- The published POM has no parent and imports no BOM: the application's Boot decides. -->
+          <configuration>
+            <flattenMode>ossrh</flattenMode>
+            <outputDirectory>${project.build.directory}</outputDirectory>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>flatten</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -199,6 +251,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Installs the jars and tries them in outside projects. scripts/test turns it on. -->
+    <profile>
+      <id>compatibility</id>
+      <modules>
+        <module>compatibility</module>
+      </modules>
     </profile>
   </profiles>
 </project>
