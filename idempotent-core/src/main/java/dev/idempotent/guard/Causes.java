@@ -1,0 +1,29 @@
+package dev.idempotent.guard;
+
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Matches an exception and its causes against the types that an operation lists. */
+final class Causes {
+
+  /** Causes can form a cycle. */
+  private static final int MAX_DEPTH = 100;
+
+  private Causes() {}
+
+  static boolean match(Throwable failure, List<Class<? extends Throwable>> types) {
+    Throwable link = failure;
+    for (int depth = 0; link != null && depth < MAX_DEPTH; depth++) {
+      if (types.stream().anyMatch(isTypeOf(link))) {
+        return true;
+      }
+      // What made a nested guard refuse says nothing about this call's key.
+      link = ErrorCode.isRefusal(link) ? null : link.getCause();
+    }
+    return false;
+  }
+
+  private static Predicate<Class<?>> isTypeOf(Throwable link) {
+    return type -> type.isInstance(link);
+  }
+}

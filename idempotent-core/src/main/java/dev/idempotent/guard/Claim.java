@@ -1,0 +1,171 @@
+package dev.idempotent.guard;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.idempotent.DuplicateRequestException;
+import dev.idempotent.store.Entry;
+import dev.idempotent.store.State;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The right to run a call. Whoever gets one must end it with exactly one of {@link #returned},
+ * {@link #threw}, {@link #release} and {@link #abandon}; until then it is renewed. Their futures
+ * never fail, and end within the store's time-out: what could not be written by then is retried.
+ */
+public final class Claim implements Admission {
+
+  private static final System.Logger LOG = System.getLogger(Claim.class.getName());
+  private static final byte[] NO_RECEIPT = {};
+
+  private final Call call;
+  private final Holds.@Nullable Hold hold;
+  private final Answers answers;
+  private volatile byte @Nullable [] earlierReceipt;
+
+  /** Without a hold, the call runs unguarded. */
+  Claim(Call call, Holds.@Nullable Hold hold, Answers answers) {
+    this.call = call;
+    this.hold = hold;
+    this.answers = answers;
+  }
+
+  /** Returns the call that may run. */
+  public Call call() {
+    return call;
+  }
+
+  /**
+   * Completes the key, with the caller's transaction if any, or releases it if the result failed.
+   */
+  public CompletableFuture<Answer> returned(@Nullable Object result) {
+    byte[] earlier = earlierReceipt;
+    if (earlier != null) {
+      return alreadyDone(earlier, null);
+    }
+    if (isFailure(result)) {
+      return end(Outcome.RELEASED, NO_RECEIPT, () -> result);
+    }
+    byte[] receipt = receiptFor(result);
+    boolean enlisted =
+        call.transaction()
+            .enlist(call.key(), done(receipt), ending -> end(after(ending), receipt, () -> null));
+    return enlisted
+        ? completedFuture(new Answer(Outcome.COMPLETED, () -> result))
+        : end(Outcome.COMPLETED, receipt, () -> result);
+  }
+
+  /** Releases the key, unless the exception says that the work was done or may have been. */
+  public CompletableFuture<Answer> threw(Throwable failure) {
+    Operation operation = call.operation();
+    if (Causes.match(failure, operation.duplicateOn())) {
+      return alreadyDone(NO_RECEIPT, failure);
+    }
+    Outcome outcome = Outcome.RELEASED;
+    if (failure instanceof DuplicateRequestException && !ErrorCode.isRefusal(failure)) {
+      outcome = Outcome.DUPLICATE_REQUEST;
+    } else if (Causes.match(failure, operation.keepOn())) {
+      outcome = Outcome.ABANDONED;
+    }
+    return end(
+        outcome,
+        NO_RECEIPT,
+        () -> {
+          throw failure;
+        });
+  }
+
+  /** Frees the key of work that never started. */
+  public CompletableFuture<Answer> release() {
+    return end(Outcome.RELEASED, NO_RECEIPT, () -> null);
+  }
+
+  /** Keeps the key of work whose end will never be seen, as {@code outcome_unknown}. */
+  public CompletableFuture<Answer> abandon() {
+    return end(Outcome.ABANDONED, NO_RECEIPT, () -> null);
+  }
+
+  /**
+   * Says that a record more lasting than the store has this key done. The work must not run; {@link
+   * #returned} then ignores its argument and answers as to a duplicate.
+   */
+  public void foundDone(byte[] receipt) {
+    earlierReceipt = receipt;
+  }
+
+  /** Returns whether this result releases the key. In doubt it does not. */
+  public boolean isFailure(@Nullable Object result) {
+    try {
+      return call.failed().test(result);
+    } catch (Throwable broken) {
+      LOG.log(
+          Level.ERROR,
+          "Could not classify the result of " + call.key() + "; it counts as a success",
+          broken);
+      return false;
+    }
+  }
+
+  /** Returns what is stored for this result: nothing, unless the call can be replayed. */
+  public byte[] receiptFor(@Nullable Object result) {
+    Replay replay = call.replay();
+    if (replay == null) {
+      return NO_RECEIPT;
+    }
+    try {
+      return receipt(replay, replay.codec().encode(result));
+    } catch (Throwable broken) {
+      LOG.log(
+          Level.ERROR,
+          "Could not encode the result of " + call.key() + "; it cannot be replayed",
+          broken);
+      return receipt(replay, null);
+    }
+  }
+
+  /** Returns what is stored while the result is not at hand: only who asked for what. */
+  public byte[] receiptWithoutResult() {
+    Replay replay = call.replay();
+    return replay == null ? NO_RECEIPT : receipt(replay, null);
+  }
+
+  private static byte[] receipt(Replay replay, byte @Nullable [] body) {
+    return new Receipt(Hash.of(replay.caller()), Hash.of(replay.request()), body).toBytes();
+  }
+
+  private Outcome after(CallerTransaction.Ending ending) {
+    return switch (ending) {
+      case COMMITTED -> Outcome.COMPLETED;
+      case ROLLED_BACK -> Outcome.RELEASED;
+      // A durable call's row shared the transaction's fate, so the retry can ask the database.
+      case UNKNOWN -> call.operation().durable() ? Outcome.RELEASED : Outcome.ABANDONED;
+    };
+  }
+
+  private CompletableFuture<Answer> alreadyDone(byte[] receipt, @Nullable Throwable cause) {
+    return settle(Outcome.COMPLETED, receipt)
+        .thenApply(settled -> answers.duplicate(done(receipt), cause));
+  }
+
+  private CompletableFuture<Answer> end(Outcome outcome, byte[] receipt, Answer.Content content) {
+    return settle(outcome, receipt)
+        .thenApply(settled -> answers.end(hold == null ? Outcome.UNGUARDED : outcome, content));
+  }
+
+  private CompletableFuture<?> settle(Outcome outcome, byte[] receipt) {
+    if (hold == null) {
+      return completedFuture(null);
+    }
+    return switch (outcome) {
+      case RELEASED -> hold.release();
+      case ABANDONED -> hold.abandon();
+      default -> hold.complete(receipt);
+    };
+  }
+
+  private static Entry done(byte[] receipt) {
+    return new Entry(State.DONE, 0, Duration.ZERO, receipt);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.idempotent.store;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Keeps keys for all instances of an application. {@code IdempotencyStoreContract}, in this
+ * module's test jar, checks an implementation.
+ *
+ * <p>Each operation is atomic, compares keys exactly, judges expiry by the store's own clock, and
+ * may be sent twice with the same effect. No method blocks, since event loops and the renewal timer
+ * call them. Callers bring their own time-out and retries, but every future must end some time. A
+ * failed future means that the operation may or may not have happened.
+ */
+public interface IdempotencyStore {
+
+  /**
+   * Takes a free key as {@link State#RUNNING}, to expire after {@code hold}. A key that is taken is
+   * left exactly as it is.
+   *
+   * @return empty if {@code owner} now holds the key, else what holds it
+   */
+  CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold);
+
+  /**
+   * Applies the change if its owner holds the key as {@link State#RUNNING}.
+   *
+   * @return true if it was applied, or if its owner has already left the key in that state
+   */
+  CompletableFuture<Boolean> update(Change change);
+
+  /** Like {@link #update} for each change. Override it where a batch is cheaper. */
+  default List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
+    return changes.stream().map(this::update).toList();
+  }
+
+  /** Returns what holds the key. */
+  CompletableFuture<Optional<Entry>> find(String key);
+
+  /**
+   * Drops the key, whoever holds it.
+   *
+   * @return whether it was held
+   */
+  CompletableFuture<Boolean> remove(String key);
+}

@@ -1,0 +1,72 @@
+package dev.idempotent.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class InMemoryIdempotencyStoreTest extends IdempotencyStoreContract {
+
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+
+  private final IdempotencyStore store = new InMemoryIdempotencyStore();
+  private Instant now = Instant.EPOCH;
+
+  @Override
+  protected IdempotencyStore store() {
+    return store;
+  }
+
+  @Test
+  void whenFullItRefusesNewKeysAndKeepsEveryLiveOne() {
+    IdempotencyStore small = new InMemoryIdempotencyStore(() -> now, 10_000);
+    long taken =
+        IntStream.range(0, 100)
+            .filter(i -> !small.claim("k" + i, i, MINUTE).isCompletedExceptionally())
+            .count();
+
+    assertThat(taken).isBetween(20L, 50L);
+    assertThatThrownBy(() -> small.claim("more", 1, MINUTE).join()).hasMessageContaining("full");
+    assertThat(IntStream.range(0, (int) taken))
+        .allMatch(i -> small.find("k" + i).join().isPresent());
+
+    now = now.plus(MINUTE);
+    assertThat(small.claim("more", 1, MINUTE).join()).isEmpty();
+  }
+
+  @Test
+  void aResultThatDoesNotFitIsLeftOutButItsKeyCompletes() {
+    IdempotencyStore small = new InMemoryIdempotencyStore(() -> now, 10_000);
+    for (String key : List.of("fits", "too much")) {
+      assertThat(small.claim(key, 1, MINUTE).join()).isEmpty();
+      assertThat(small.update(Change.complete(key, 1, MINUTE, new byte[6_000])).join()).isTrue();
+    }
+
+    assertThat(small.find("fits").join().orElseThrow().result()).hasSize(6_000);
+    Entry second = small.find("too much").join().orElseThrow();
+    assertThat(second.state()).isEqualTo(State.DONE);
+    assertThat(second.result()).isEmpty();
+  }
+
+  @Test
+  void clearingFreesEveryKeyAndAllTheRoom() {
+    InMemoryIdempotencyStore forOneKey = new InMemoryIdempotencyStore(() -> now, 300);
+    forOneKey.claim("k", 1, MINUTE).join();
+
+    forOneKey.clear();
+
+    assertThat(forOneKey.claim("k", 2, MINUTE.multipliedBy(2)).join()).isEmpty();
+    now = now.plus(MINUTE);
+    assertThat(forOneKey.find("k").join()).isPresent();
+  }
+
+  @Test
+  void aStoreWithoutRoomIsRefused() {
+    assertThatThrownBy(() -> new InMemoryIdempotencyStore(() -> now, 0))
+        .hasMessageContaining("capacity");
+  }
+}
