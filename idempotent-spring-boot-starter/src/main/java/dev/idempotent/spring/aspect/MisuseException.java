@@ -1,0 +1,17 @@
+package dev.idempotent.spring.aspect;
+
+import java.lang.annotation.Annotation;
+
+/** An annotation cannot do what it says. */
+final class MisuseException extends IllegalStateException {
+
+  private static final long serialVersionUID = 1L;
+
+  MisuseException(
+      Class<? extends Annotation> annotation,
+      AnnotatedMethod method,
+      IllegalArgumentException mistake) {
+    super(
+        "@" + annotation.getSimpleName() + " on " + method + ": " + mistake.getMessage(), mistake);
+  }
+}

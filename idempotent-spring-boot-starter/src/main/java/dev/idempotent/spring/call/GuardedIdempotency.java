@@ -1,0 +1,58 @@
+package dev.idempotent.spring.call;
+
+import dev.idempotent.Idempotency;
+import dev.idempotent.IdempotentOperation;
+import dev.idempotent.guard.Answer;
+import dev.idempotent.guard.Call;
+import dev.idempotent.guard.ErrorCode;
+import dev.idempotent.guard.Wording;
+import dev.idempotent.spring.CallContext;
+import java.time.Duration;
+import java.util.concurrent.CompletionException;
+
+/** The {@link Idempotency} API, as a front on the guard. */
+public final class GuardedIdempotency implements Idempotency {
+
+  private static final String MARK = "checkAndMark";
+
+  private final GuardKit kit;
+
+  public GuardedIdempotency(GuardKit kit) {
+    this.kit = kit;
+  }
+
+  @Override
+  public IdempotentOperation operation(String name) {
+    return new BlockOperation(kit, () -> kit.settings().start(name));
+  }
+
+  @Override
+  public boolean checkAndMark(String key, Duration ttl) {
+    CallContext context = kit.contexts().current();
+    Wording wording = kit.wordings().of(context, "");
+    Call call =
+        new Call(
+            kit.settings().start(MARK).ttl(ttl).build(),
+            kit.keys().of(context, wording, key),
+            wording);
+    Answer answer = kit.guard().run(call.in(SpringTransaction.CURRENT), claim -> null);
+    return switch (answer.outcome()) {
+      case DUPLICATE_REQUEST, REQUEST_IN_PROGRESS, OUTCOME_UNKNOWN -> false;
+      default -> {
+        BlockOperation.<RuntimeException>unwrap(answer);
+        yield true;
+      }
+    };
+  }
+
+  @Override
+  public void forget(String key) {
+    CallContext context = kit.contexts().current();
+    Wording wording = kit.wordings().of(context, "");
+    try {
+      kit.guard().forget(kit.keys().of(context, wording, key)).join();
+    } catch (CompletionException failure) {
+      throw wording.error(ErrorCode.STORE_UNAVAILABLE, failure.getCause());
+    }
+  }
+}

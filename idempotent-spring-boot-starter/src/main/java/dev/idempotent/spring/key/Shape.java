@@ -1,0 +1,107 @@
+package dev.idempotent.spring.key;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** How the objects of one class enter a fingerprint; worked out once for each class. */
+record Shape(Kind kind, String name, List<Field> fields) {
+
+  enum Kind {
+    /** Part of the framework's machinery, not of what was asked. */
+    SKIPPED,
+    /** Counts by what a getter gives: the stream of a servlet part, the body of an entity. */
+    GETTER,
+    FIELDS,
+    /** A value of the JDK's, whose fields are closed to us. */
+    TEXT,
+    UNREADABLE
+  }
+
+  // By name, since most of these are optional.
+  private static final Set<String> FRAMEWORK_TYPES =
+      Set.of(
+          "jakarta.servlet.ServletRequest",
+          "jakarta.servlet.ServletResponse",
+          "jakarta.servlet.http.HttpSession",
+          "java.io.OutputStream",
+          "java.io.Writer",
+          "org.springframework.http.HttpHeaders",
+          "org.springframework.http.server.reactive.ServerHttpRequest",
+          "org.springframework.http.server.reactive.ServerHttpResponse",
+          "org.springframework.ui.Model",
+          "org.springframework.ui.ModelMap",
+          "org.springframework.validation.Errors",
+          "org.springframework.web.bind.support.SessionStatus",
+          "org.springframework.web.context.request.WebRequest",
+          "org.springframework.web.server.ServerWebExchange",
+          "org.springframework.web.server.WebSession",
+          "org.springframework.web.util.UriBuilder");
+
+  private static final Map<String, String> GETTERS =
+      Map.of(
+          "jakarta.servlet.http.Part",
+          "getInputStream",
+          "org.springframework.http.HttpEntity",
+          "getBody");
+
+  private static final ClassValue<Shape> SHAPES =
+      new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+          return inspect(type);
+        }
+      };
+
+  static Shape of(Class<?> type) {
+    return SHAPES.get(type);
+  }
+
+  private static Shape inspect(Class<?> type) {
+    for (String supertype : supertypes(type).map(Class::getName).toList()) {
+      if (FRAMEWORK_TYPES.contains(supertype)) {
+        return new Shape(Kind.SKIPPED, supertype, List.of());
+      }
+      String getter = GETTERS.get(supertype);
+      if (getter != null) {
+        return new Shape(Kind.GETTER, getter, List.of());
+      }
+    }
+    List<Field> fields = new ArrayList<>();
+    ReflectionUtils.doWithFields(type, fields::add, Shape::holdsContent);
+    // Stable, so a field that hides another of its name keeps its place.
+    fields.sort(Comparator.comparing(Field::getName));
+    boolean fromJdk =
+        type.getModule().isNamed()
+            && !type.getModule().isOpen(type.getPackageName(), Shape.class.getModule());
+    if (!fromJdk && !type.isHidden() && fields.stream().allMatch(Field::trySetAccessible)) {
+      // The simple name tells a Debit from a Credit, and survives a move to another package.
+      return new Shape(Kind.FIELDS, type.getSimpleName(), List.copyOf(fields));
+    }
+    boolean value = overrides(type, "toString") && overrides(type, "equals", Object.class);
+    return new Shape(value ? Kind.TEXT : Kind.UNREADABLE, type.getName(), List.of());
+  }
+
+  private static Stream<Class<?>> supertypes(Class<?> type) {
+    Stream<Class<?>> parents =
+        Stream.concat(Stream.ofNullable(type.getSuperclass()), Arrays.stream(type.getInterfaces()));
+    return Stream.concat(Stream.of(type), parents.flatMap(Shape::supertypes));
+  }
+
+  private static boolean holdsContent(Field field) {
+    return !field.isSynthetic()
+        && (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0;
+  }
+
+  private static boolean overrides(Class<?> type, String name, Class<?>... parameters) {
+    return ClassUtils.getMethod(type, name, parameters).getDeclaringClass() != Object.class;
+  }
+}

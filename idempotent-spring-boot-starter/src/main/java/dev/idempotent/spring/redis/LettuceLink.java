@@ -1,0 +1,130 @@
+package dev.idempotent.spring.redis;
+
+import dev.idempotent.guard.BlockingPool;
+import io.lettuce.core.AbstractRedisClient;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisFuture;
+import io.lettuce.core.RedisReadOnlyException;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/** One connection, from the attempt to open it until it is found broken or silent. */
+@SuppressWarnings("FutureReturnValueIgnored") // Failures reach the senders of commands.
+final class LettuceLink {
+
+  /** While Redis refuses connections, this is the pause between attempts. */
+  private static final long SHORTEST_LIFE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private final CompletableFuture<Connection> connection = new CompletableFuture<>();
+  private final long createdAt = System.nanoTime();
+  private final Duration timeout;
+  // One unanswered command at a time stands for all. On a cluster it comes to rest on a silent
+  // node.
+  private volatile Probe probe = new Probe(connection, createdAt);
+  private volatile boolean demoted;
+
+  LettuceLink(Duration timeout) {
+    this.timeout = timeout;
+  }
+
+  void open(LettuceConnectionFactory factory, BlockingPool connector, boolean afterTrouble) {
+    connector
+        .submit(() -> connect(factory, afterTrouble))
+        .whenComplete(
+            (opened, failure) -> {
+              if (failure != null) {
+                connection.completeExceptionally(failure);
+              } else if (!connection.complete(opened)) {
+                opened.close.run();
+              }
+            });
+  }
+
+  <T> CompletableFuture<T> send(
+      Function<RedisClusterAsyncCommands<byte[], byte[]>, RedisFuture<T>> command) {
+    CompletableFuture<T> reply =
+        connection
+            .thenCompose(opened -> command.apply(opened.commands))
+            .whenComplete(
+                (value, failure) -> {
+                  if (failure != null && failure.getCause() instanceof RedisReadOnlyException) {
+                    demoted = true;
+                  }
+                });
+    if (probe.reply.isDone()) {
+      probe = new Probe(reply, System.nanoTime());
+    }
+    return reply;
+  }
+
+  boolean isUsable() {
+    long now = System.nanoTime();
+    Probe oldest = probe;
+    if (!oldest.reply.isDone() && now - oldest.sentAt > timeout.toNanos()) {
+      return false;
+    }
+    boolean broken =
+        demoted
+            || connection.isCompletedExceptionally()
+            || (connection.isDone() && !connection.join().isOpen.getAsBoolean());
+    return !broken || now - createdAt < SHORTEST_LIFE_NANOS;
+  }
+
+  /** Closes the connection once nobody can still be waiting for a reply on it. */
+  void retire() {
+    CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(this::close);
+  }
+
+  /** Fails every command that is unsent or unanswered. */
+  void close() {
+    connection.completeExceptionally(
+        new TimeoutException("Redis did not accept a connection in time"));
+    connection.thenAccept(opened -> opened.close.run());
+  }
+
+  private static Connection connect(LettuceConnectionFactory factory, boolean afterTrouble) {
+    AbstractRedisClient client = factory.getRequiredNativeClient();
+    if (client instanceof RedisClusterClient cluster) {
+      if (afterTrouble) {
+        cluster.refreshPartitionsAsync();
+      }
+      StatefulRedisClusterConnection<byte[], byte[]> own = cluster.connect(ByteArrayCodec.INSTANCE);
+      // Its isOpen() is about one node only; the others reconnect by themselves.
+      return new Connection(own.async(), () -> true, own::closeAsync);
+    }
+    try {
+      StatefulRedisConnection<byte[], byte[]> own =
+          ((RedisClient) client).connect(ByteArrayCodec.INSTANCE);
+      return new Connection(own.async(), own::isOpen, own::closeAsync);
+    } catch (IllegalStateException clientHasNoAddress) {
+      return shared(factory);
+    }
+  }
+
+  /** With a static list of master and replicas, only the factory knows where to connect. */
+  @SuppressWarnings("unchecked")
+  private static Connection shared(LettuceConnectionFactory factory) {
+    RedisConnection shared = factory.getConnection();
+    return new Connection(
+        (RedisClusterAsyncCommands<byte[], byte[]>) shared.getNativeConnection(),
+        () -> true,
+        shared::close);
+  }
+
+  private record Connection(
+      RedisClusterAsyncCommands<byte[], byte[]> commands, BooleanSupplier isOpen, Runnable close) {}
+
+  private record Probe(CompletableFuture<?> reply, long sentAt) {}
+}

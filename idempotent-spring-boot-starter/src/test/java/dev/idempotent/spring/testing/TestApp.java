@@ -1,0 +1,176 @@
+package dev.idempotent.spring.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.idempotent.servers.RedisServer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurationImportSelector;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.annotation.ImportCandidates;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.annotation.AnnotationAttributes;
+import org.springframework.core.type.AnnotationMetadata;
+
+/**
+ * Starts an application with all our auto-configurations, on the shared Redis under a prefix of its
+ * own. Of Boot's it takes only those asked for, since the test class path has every integration.
+ */
+public final class TestApp {
+
+  private static final List<String> ALWAYS =
+      List.of(
+          "Idempotent.*",
+          "Aop",
+          "PropertyPlaceholder",
+          "ConfigurationProperties",
+          "Lifecycle",
+          "MessageSource",
+          "TaskExecution",
+          "DataRedis");
+
+  private final List<Class<?>> beans;
+  private final List<String> autoConfigurations = new ArrayList<>(ALWAYS);
+  private final Map<String, String> properties = new LinkedHashMap<>();
+  private WebApplicationType type = WebApplicationType.NONE;
+
+  private TestApp(List<Class<?>> beans) {
+    this.beans = beans;
+    properties(
+        "idempotent.key-prefix=" + UUID.randomUUID() + ":",
+        "idempotent.store-timeout=20s",
+        "server.port=0",
+        "server.address=127.0.0.1");
+  }
+
+  /** Takes configuration classes and plain bean classes. */
+  public static TestApp of(Class<?>... beans) {
+    return new TestApp(List.of(beans));
+  }
+
+  /** Adds auto-configurations by a pattern of their simple name without "AutoConfiguration". */
+  public TestApp with(String... names) {
+    autoConfigurations.addAll(List.of(names));
+    return this;
+  }
+
+  public TestApp withoutRedis() {
+    autoConfigurations.remove("DataRedis");
+    return this;
+  }
+
+  public TestApp withRedis(String host, int port) {
+    return properties("spring.data.redis.host=" + host, "spring.data.redis.port=" + port);
+  }
+
+  /** Adds Spring MVC on Tomcat, with Jackson and Boot's error page. */
+  public TestApp withMvc() {
+    return web(WebApplicationType.SERVLET)
+        .with(
+            "TomcatServletWebServer",
+            "DispatcherServlet",
+            "WebMvc",
+            "ErrorMvc",
+            "HttpEncoding",
+            "Multipart",
+            "HttpMessageConverters",
+            "Jackson",
+            "Validation");
+  }
+
+  /** Adds a data source, H2 unless properties name another, with JDBC transactions. */
+  public TestApp withJdbc() {
+    return with(
+        "DataSource", "DataSourceTransactionManager", "JdbcTemplate", "JdbcClient", "Transaction");
+  }
+
+  public TestApp web(WebApplicationType webType) {
+    type = webType;
+    return this;
+  }
+
+  /** Sets properties, each as {@code name=value}. */
+  public TestApp properties(String... pairs) {
+    for (String pair : pairs) {
+      String[] parts = pair.split("=", 2);
+      properties.put(parts[0], parts[1]);
+    }
+    return this;
+  }
+
+  public ConfigurableApplicationContext start() {
+    if (autoConfigurations.contains("DataRedis")
+        && !properties.containsKey("spring.data.redis.port")) {
+      withRedis(RedisServer.shared().host(), RedisServer.shared().port());
+    }
+    return new SpringApplicationBuilder(
+            beans.isEmpty() ? new Class<?>[] {Empty.class} : beans.toArray(Class<?>[]::new))
+        .web(type)
+        .bannerMode(Banner.Mode.OFF)
+        .logStartupInfo(false)
+        .registerShutdownHook(false)
+        .properties(new HashMap<String, Object>(properties))
+        .initializers(
+            context -> context.getBeanFactory().registerSingleton("chosen", new Chosen(chosen())))
+        .sources(ImportChosen.class)
+        .run();
+  }
+
+  /**
+   * Returns the URL, without a slash at its end, of an application that was started with a server.
+   */
+  public static String url(ConfigurableApplicationContext context) {
+    return "http://127.0.0.1:" + context.getEnvironment().getRequiredProperty("local.server.port");
+  }
+
+  /** Returns the prefix of a started application's keys. */
+  public static String prefix(ConfigurableApplicationContext context) {
+    return context.getEnvironment().getRequiredProperty("idempotent.key-prefix");
+  }
+
+  private List<String> chosen() {
+    List<String> all =
+        ImportCandidates.load(AutoConfiguration.class, getClass().getClassLoader()).getCandidates();
+    List<String> chosen = new ArrayList<>();
+    for (String name : autoConfigurations) {
+      List<String> matches =
+          all.stream()
+              .filter(Pattern.compile("\\.(" + name + ")AutoConfiguration$").asPredicate())
+              .toList();
+      assertThat(matches).as("auto-configurations named " + name).isNotEmpty();
+      chosen.addAll(matches);
+    }
+    return chosen;
+  }
+
+  private record Chosen(List<String> names) {}
+
+  static class Empty {}
+
+  @Import(Selector.class)
+  static class ImportChosen {}
+
+  /** Boot's own selector, with its ordering and filters, over the chosen candidates. */
+  static class Selector extends AutoConfigurationImportSelector {
+    @Override
+    protected AnnotationAttributes getAttributes(AnnotationMetadata metadata) {
+      return new AnnotationAttributes(
+          Map.of("exclude", new String[0], "excludeName", new String[0]));
+    }
+
+    @Override
+    protected List<String> getCandidateConfigurations(
+        AnnotationMetadata metadata, AnnotationAttributes attributes) {
+      return ((Chosen) getBeanFactory().getSingleton("chosen")).names();
+    }
+  }
+}
