@@ -1,0 +1,30 @@
+package dev.idempotent.spring.web;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Refuses the same request from the same caller while it runs and for a moment after: a double
+ * click. The client has nothing to send.
+ *
+ * <p>Requests are the same if their HTTP method, path, query and bound arguments are. One that
+ * failed can be sent again at once.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface NoRepeatSubmit {
+
+  /** How long a repeat is refused, from completion. */
+  long ttl() default 1;
+
+  /** The unit of {@link #ttl()}. */
+  TimeUnit timeUnit() default TimeUnit.SECONDS;
+
+  /** What a repeat is told: text, or {@code {code}} from the {@code MessageSource}. */
+  String message() default "";
+}

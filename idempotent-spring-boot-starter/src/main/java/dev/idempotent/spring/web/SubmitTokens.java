@@ -1,0 +1,13 @@
+package dev.idempotent.spring.web;
+
+/** Issues tokens for {@link SubmitToken}. It is a bean named {@code submitTokens}. */
+public interface SubmitTokens {
+
+  /**
+   * Returns a new token for the caller of the current request, good for one successful submit
+   * within {@code idempotent.token.ttl}. Tokens issued before stay valid.
+   *
+   * @throws dev.idempotent.IdempotencyException if the store does not answer
+   */
+  String issue();
+}
