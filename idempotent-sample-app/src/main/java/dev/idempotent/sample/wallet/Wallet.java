@@ -1,0 +1,3 @@
+package dev.idempotent.sample.wallet;
+
+public record Wallet(String userId, long balance) {}
