@@ -8,6 +8,7 @@ import dev.idempotent.store.State;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +24,9 @@ public final class Claim implements Admission {
   private final Call call;
   private final Holds.@Nullable Hold hold;
   private final Answers answers;
-  private volatile byte @Nullable [] earlierReceipt;
+  private volatile @Nullable Entry found;
+  private volatile boolean undone;
+  private volatile @Nullable Function<byte[], CompletableFuture<?>> receiptCopy;
 
   /** Without a hold, the call runs unguarded. */
   Claim(Call call, Holds.@Nullable Hold hold, Answers answers) {
@@ -41,11 +44,11 @@ public final class Claim implements Admission {
    * Completes the key, with the caller's transaction if any, or releases it if the result failed.
    */
   public CompletableFuture<Answer> returned(@Nullable Object result) {
-    byte[] earlier = earlierReceipt;
+    Entry earlier = found;
     if (earlier != null) {
-      return alreadyDone(earlier, null);
+      return duplicateOf(earlier, null);
     }
-    if (isFailure(result)) {
+    if (undone || isFailure(result)) {
       return end(Outcome.RELEASED, NO_RECEIPT, () -> result);
     }
     byte[] receipt = receiptFor(result);
@@ -59,14 +62,18 @@ public final class Claim implements Admission {
 
   /** Releases the key, unless the exception says that the work was done or may have been. */
   public CompletableFuture<Answer> threw(Throwable failure) {
+    Entry earlier = found;
+    if (earlier != null) {
+      return duplicateOf(earlier, null);
+    }
     Operation operation = call.operation();
     if (Causes.match(failure, operation.duplicateOn())) {
-      return alreadyDone(NO_RECEIPT, failure);
+      return duplicateOf(done(NO_RECEIPT), failure);
     }
     Outcome outcome = Outcome.RELEASED;
     if (failure instanceof DuplicateRequestException && !ErrorCode.isRefusal(failure)) {
       outcome = Outcome.DUPLICATE_REQUEST;
-    } else if (Causes.match(failure, operation.keepOn())) {
+    } else if (leavesOutcomeUnknown(failure)) {
       outcome = Outcome.ABANDONED;
     }
     return end(
@@ -88,11 +95,32 @@ public final class Claim implements Admission {
   }
 
   /**
-   * Says that a record more lasting than the store has this key done. The work must not run; {@link
-   * #returned} then ignores its argument and answers as to a duplicate.
+   * Says what a record more lasting than the store has under this key: null if the key was free.
+   * Otherwise the work must not run, and however the call ends, it is answered as a duplicate.
    */
-  public void foundDone(byte[] receipt) {
-    earlierReceipt = receipt;
+  public void found(@Nullable Entry earlier) {
+    found = earlier;
+    undone = false;
+  }
+
+  /** Returns whether the work was left out, since {@link #found} was told of an earlier call. */
+  public boolean isDuplicate() {
+    return found != null;
+  }
+
+  /** Says that the work is rolled back although it returns, which releases the key. */
+  public void undone() {
+    undone = true;
+  }
+
+  /** Has the receipt written to {@code copy} too, if the key completes. That write may fail. */
+  public void copyReceiptTo(Function<byte[], CompletableFuture<?>> copy) {
+    receiptCopy = copy;
+  }
+
+  /** Returns whether {@code keepOn} covers this exception. */
+  public boolean leavesOutcomeUnknown(Throwable failure) {
+    return Causes.match(failure, call.operation().keepOn());
   }
 
   /** Returns whether this result releases the key. In doubt it does not. */
@@ -144,14 +172,24 @@ public final class Claim implements Admission {
     };
   }
 
-  private CompletableFuture<Answer> alreadyDone(byte[] receipt, @Nullable Throwable cause) {
-    return settle(Outcome.COMPLETED, receipt)
-        .thenApply(settled -> answers.duplicate(done(receipt), cause));
+  private CompletableFuture<Answer> duplicateOf(Entry earlier, @Nullable Throwable cause) {
+    Outcome kept =
+        switch (earlier.state()) {
+          case DONE -> Outcome.COMPLETED;
+          case UNKNOWN -> Outcome.ABANDONED;
+          case RUNNING -> Outcome.RELEASED;
+        };
+    return settle(kept, earlier.result()).thenApply(settled -> answers.duplicate(earlier, cause));
   }
 
   private CompletableFuture<Answer> end(Outcome outcome, byte[] receipt, Answer.Content content) {
-    return settle(outcome, receipt)
-        .thenApply(settled -> answers.end(hold == null ? Outcome.UNGUARDED : outcome, content));
+    Function<byte[], CompletableFuture<?>> copy = receiptCopy;
+    CompletableFuture<?> settling = settle(outcome, receipt);
+    if (copy != null && outcome == Outcome.COMPLETED) {
+      settling = CompletableFuture.allOf(settling, copy.apply(receipt).exceptionally(lost -> null));
+    }
+    return settling.thenApply(
+        settled -> answers.end(hold == null ? Outcome.UNGUARDED : outcome, content));
   }
 
   private CompletableFuture<?> settle(Outcome outcome, byte[] receipt) {

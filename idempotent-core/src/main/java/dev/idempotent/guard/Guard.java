@@ -19,6 +19,7 @@ public final class Guard implements AutoCloseable {
   private final TimedStore store;
   private final Holds holds;
   private final Waiters waiters;
+  private volatile @Nullable Ledger ledger;
 
   /** Creates a guard that gives up on each store operation after {@code storeTimeout}. */
   public Guard(IdempotencyStore store, Duration storeTimeout, List<GuardListener> listeners) {
@@ -86,14 +87,27 @@ public final class Guard implements AutoCloseable {
         .thenCompose(Function.identity());
   }
 
+  /** Has {@link #find} and {@link #forget} cover the ledger too. */
+  public void backWith(Ledger lasting) {
+    ledger = lasting;
+  }
+
   /** Returns what holds a key; fails if the store does not answer in time. */
   public CompletableFuture<Optional<Entry>> find(String key) {
-    return store.find(key);
+    Ledger lasting = ledger;
+    return store
+        .find(key)
+        .thenCompose(
+            held ->
+                held.isPresent() || lasting == null ? completedFuture(held) : lasting.find(key));
   }
 
   /** Drops a key, whoever holds it; fails if the store does not answer in time. */
   public CompletableFuture<Boolean> forget(String key) {
-    return store.remove(key);
+    Ledger lasting = ledger;
+    // The ledger goes first, or a retry in between would copy its record back into the store.
+    return (lasting == null ? completedFuture(false) : lasting.remove(key))
+        .thenCompose(recorded -> store.remove(key).thenApply(held -> held || recorded));
   }
 
   /** Returns how many calls hold a claim now. */

@@ -43,18 +43,23 @@ public final class BlockingStyle implements CallStyle {
         .orElseThrow();
   }
 
-  @Override
-  public boolean matches(AnnotatedMethod method) {
+  /** Returns whether the method's work may go on after it has returned. */
+  public static boolean endsLater(AnnotatedMethod method) {
     ResolvableType type = method.returnType();
     boolean entity = type.toClass().getName().equals("org.springframework.http.ResponseEntity");
     Class<?> result = (entity ? type.getGeneric() : type).toClass();
     boolean suspends =
         Arrays.stream(method.method().getParameterTypes())
             .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"));
-    if (suspends || DEFERRED_RESULTS.stream().anyMatch(name -> isA(result, name))) {
+    return suspends || DEFERRED_RESULTS.stream().anyMatch(name -> isA(result, name));
+  }
+
+  @Override
+  public boolean matches(AnnotatedMethod method) {
+    if (endsLater(method)) {
       throw new IllegalArgumentException(
           "its work goes on after it has returned "
-              + type
+              + method.returnType()
               + ", and the end of that cannot be seen; return a CompletionStage, Mono or Flux, or guard the method that does the work");
     }
     return true;

@@ -5,6 +5,8 @@ import dev.idempotent.guard.Claim;
 import dev.idempotent.guard.Operation;
 import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.call.GuardKit;
+import java.util.ArrayList;
+import java.util.List;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -39,17 +41,28 @@ public interface CallStyle {
   MethodInterceptor interceptor(
       AnnotatedMethod method, Operation operation, CallSource calls, GuardKit kit);
 
-  /** Runs the method, and lets advice further in see the claim through {@link #claimOf}. */
+  /** Runs the method, and lets advice further in see the claim through {@link #claimsOf}. */
   static @Nullable Object proceed(MethodInvocation invocation, Claim claim) throws Throwable {
-    if (claim.call().operation().durable()) {
-      ((ProxyMethodInvocation) invocation).setUserAttribute(Claim.class.getName(), claim);
+    List<Claim> outer = claimsOf(invocation);
+    if (outer.isEmpty() && !claim.call().operation().durable()) {
+      return invocation.proceed();
     }
-    return invocation.proceed();
+    ProxyMethodInvocation shared = (ProxyMethodInvocation) invocation;
+    List<Claim> all = new ArrayList<>(outer);
+    all.add(claim);
+    shared.setUserAttribute(Claim.class.getName(), all);
+    try {
+      return invocation.proceed();
+    } finally {
+      shared.setUserAttribute(Claim.class.getName(), outer);
+    }
   }
 
-  /** Returns the durable claim under which this invocation runs. */
-  static @Nullable Claim claimOf(MethodInvocation invocation) {
-    return (Claim) ((ProxyMethodInvocation) invocation).getUserAttribute(Claim.class.getName());
+  /** Returns the claims under which this invocation runs, from the outermost durable one inward. */
+  @SuppressWarnings("unchecked") // Only proceed sets the attribute.
+  static List<Claim> claimsOf(MethodInvocation invocation) {
+    Object claims = ((ProxyMethodInvocation) invocation).getUserAttribute(Claim.class.getName());
+    return claims == null ? List.of() : (List<Claim>) claims;
   }
 
   /** An annotation's part: from an invocation to its key and the rest of its {@link Call}. */
