@@ -1,0 +1,43 @@
+package dev.idempotent.spring.jdbc;
+
+import dev.idempotent.spring.config.IdempotentProperties;
+import dev.idempotent.store.IdempotencyStore;
+import java.util.HashMap;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.apache.commons.logging.LogFactory;
+
+/** The databases in use. None is touched before the store or a durable method asks for it. */
+public final class Databases implements AutoCloseable {
+
+  /** The name of the bean that, if there is one, gives the store its connections. */
+  public static final String STORE_DATA_SOURCE = "idempotentDataSource";
+
+  private final IdempotentProperties properties;
+  private final Map<DataSource, Database> open = new HashMap<>();
+
+  public Databases(IdempotentProperties properties) {
+    this.properties = properties;
+  }
+
+  /** Returns the store in this database; {@code dedicated} says that nothing else uses the pool. */
+  public IdempotencyStore store(DataSource source, boolean dedicated) {
+    Database database = open(source, dedicated);
+    if (!dedicated && !database.hasOwnPool()) {
+      LogFactory.getLog(Databases.class)
+          .warn(
+              "The JDBC store shares the application's connections, so calls fail with store_unavailable while transactions hold them all. Give it a small pool of its own, as a bean named "
+                  + STORE_DATA_SOURCE);
+    }
+    return new JdbcIdempotencyStore(database);
+  }
+
+  synchronized Database open(DataSource source, boolean dedicated) {
+    return open.computeIfAbsent(source, unopened -> new Database(source, dedicated, properties));
+  }
+
+  @Override
+  public synchronized void close() {
+    open.values().forEach(Database::close);
+  }
+}
