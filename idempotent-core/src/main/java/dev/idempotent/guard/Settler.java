@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Settler {
 
   private static final System.Logger LOG = System.getLogger(Settler.class.getName());
+  private static final int MAX_UNWRITTEN = 10_000;
   private static final int MAX_RETRIES = 100_000;
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -50,7 +51,8 @@ final class Settler {
   CompletableFuture<?> settle(Change change, Duration hold, boolean awaited, Runnable refused) {
     unwritten.put(change.key(), change);
     Write write = open(change, hold, refused);
-    if (awaited) {
+    // Callers that outrun the batches do their own writing, which slows them to the store's pace.
+ if (awaited || unwritten.size() > MAX_UNWRITTEN) {
       return follow(write, store.updateAll(List.of(change)).get(0));
     }
     nextBatch.add(write);

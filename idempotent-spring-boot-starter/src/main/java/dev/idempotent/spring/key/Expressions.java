@@ -8,17 +8,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
-import org.springframework.core.convert.TypeDescriptor;
-import org.springframework.expression.Operation;
-import org.springframework.expression.OperatorOverloader;
 import org.springframework.expression.ParseException;
-import org.springframework.expression.TypeConverter;
 import org.springframework.expression.spel.SpelCompilerMode;
 import org.springframework.expression.spel.SpelParserConfiguration;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
-import org.springframework.expression.spel.support.StandardTypeConverter;
 import org.springframework.expression.spel.support.StandardTypeLocator;
 
 /**
@@ -50,9 +45,7 @@ public final class Expressions {
     SpelExpression expression = parse("key", source);
     new ExpressionCheck("key", parameters, beans).ofKey(expression.getAST());
     StandardEvaluationContext shared = sharedContext();
-    NullJoins nullJoins = new NullJoins(source);
-    shared.setTypeConverter(nullJoins);
-    shared.setOperatorOverloader(nullJoins);
+
     return new KeyExpression(
         expression,
         (arguments, context) ->
@@ -78,7 +71,7 @@ public final class Expressions {
   private static SpelExpression parse(String attribute, String source) {
     try {
       return PARSER.parseRaw(source);
-    } catch (ParseException | IllegalStateException bad) {
+    } catch (ParseException | IllegalStateException | IllegalArgumentException bad) {
       throw new IllegalArgumentException(
           attribute + " is not valid SpEL: " + bad.getMessage(), bad);
     }
@@ -97,46 +90,5 @@ public final class Expressions {
     /** Returns its value for one call, which may be null. */
     @Nullable Boolean test(
         @Nullable Object[] arguments, CallContext context, @Nullable Object result);
-  }
-
-  /**
-   * Catches a null in any {@code +}, however deep in the expression, before it turns into "null".
-   */
-  private static final class NullJoins implements TypeConverter, OperatorOverloader {
-    private final TypeConverter standard = new StandardTypeConverter();
-    private final String source;
-
-    NullJoins(String source) {
-      this.source = source;
-    }
-
-    @Override
-    public boolean canConvert(@Nullable TypeDescriptor from, TypeDescriptor to) {
-      return isJoin(to) || standard.canConvert(from, to);
-    }
-
-    @Override
-    public @Nullable Object convertValue(
-        @Nullable Object value, @Nullable TypeDescriptor from, TypeDescriptor to) {
-      return isJoin(to)
-          ? KeyExpression.text(value, source)
-          : standard.convertValue(value, from, to);
-    }
-
-    /** A method's argument, which may well be null, is described by its parameter instead. */
-    private static boolean isJoin(TypeDescriptor to) {
-      return to.getSource() == String.class;
-    }
-
-    @Override
-    public boolean overridesOperation(
-        Operation operation, @Nullable Object left, @Nullable Object right) {
-      return left == null || right == null;
-    }
-
-    @Override
-    public Object operate(Operation operation, @Nullable Object left, @Nullable Object right) {
-      throw UnusableKeyException.missing("null in " + source);
-    }
   }
 }

@@ -31,15 +31,14 @@ public final class KeyExpression {
           SpelMessage.ARRAY_INDEX_OUT_OF_BOUNDS,
           SpelMessage.PROJECTION_NOT_SUPPORTED_ON_TYPE);
 
-  private final SpelExpression expression;
+  private final SpelNode tree;
   private final String source;
   private final BiFunction<@Nullable Object[], CallContext, Evaluation> evaluations;
 
   KeyExpression(
       SpelExpression expression,
       BiFunction<@Nullable Object[], CallContext, Evaluation> evaluations) {
-    this.expression = expression;
-    this.source = expression.getExpressionString();
+    this.source = expression.getExpressionString(); this.tree = Join.throughout(expression.getAST(), source);
     this.evaluations = evaluations;
   }
 
@@ -53,7 +52,7 @@ public final class KeyExpression {
     Object value;
     try {
       value =
-          evaluate(expression.getAST(), new ExpressionState(evaluation, Expressions.CONFIGURATION));
+          tree.getValue(new ExpressionState(evaluation, Expressions.CONFIGURATION));
     } catch (SpelEvaluationException failure) {
       if (ABSENT_ON_THE_WAY.contains(failure.getMessageCode())) {
         throw UnusableKeyException.missing("something on the way to " + source + " is null");
@@ -67,31 +66,16 @@ public final class KeyExpression {
     return evaluation.root().readCredential() ? Hash.of(key) : key;
   }
 
-  /**
-   * Joins the outermost strings itself, since SpEL refuses to join more than 100,000 characters.
-   */
-  private @Nullable Object evaluate(SpelNode node, ExpressionState state) {
-    if (!(node instanceof OpPlus) || node.getChildCount() != 2) {
-      return node.getValue(state);
-    }
-    Object left = evaluate(node.getChild(0), state);
-    Object right = evaluate(node.getChild(1), state);
-    if (left instanceof Number && right instanceof Number) {
-      return node.getValue(state);
-    }
-    return part(left) + part(right);
-  }
+  
 
   private String joined(List<?> parts) {
-    List<String> texts = parts.stream().map(this::part).toList();
+    List<String> texts = parts.stream().map(part -> text(part, source)).toList();
     return texts.stream().allMatch(String::isBlank)
         ? ""
         : texts.stream().map(Keys::part).collect(Collectors.joining(":"));
   }
 
-  private String part(@Nullable Object value) {
-    return text(value, source);
-  }
+  
 
   /** Returns a scalar as it reads, and any other object as the hash of its content. */
   static String text(@Nullable Object value, String source) {

@@ -1,0 +1,219 @@
+package dev.idempotent.spring.aspect;
+
+import static dev.idempotent.spring.testing.Refusals.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.idempotent.Idempotent;
+import dev.idempotent.servers.DatabaseServer;
+import dev.idempotent.spring.testing.Gate;
+import dev.idempotent.spring.testing.TestApp;
+import java.io.IOException;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionSystemException;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
+
+@ExtendWith(OutputCaptureExtension.class)
+class TransactionTest {
+
+  private static ConfigurableApplicationContext app;
+  private static Ledger ledger;
+  private static JdbcTemplate sql;
+  private static TransactionTemplate caller;
+
+  private final String id = UUID.randomUUID().toString();
+
+  @BeforeAll
+  static void start() {
+    var database = DatabaseServer.postgres().newDatabase();
+    app =
+        TestApp.of(Ledger.class)
+            .withJdbc()
+            .properties(
+                "spring.datasource.url=" + database.jdbcUrl(),
+                "spring.datasource.username=" + database.username(),
+                "spring.datasource.password=" + database.password())
+            .start();
+    ledger = app.getBean(Ledger.class);
+    sql = app.getBean(JdbcTemplate.class);
+    caller = new TransactionTemplate(app.getBean(PlatformTransactionManager.class));
+    sql.execute("create table entry (id text unique deferrable initially deferred)");
+  }
+
+  @AfterAll
+  static void stop() {
+    app.close();
+  }
+
+  @Test
+  void aCommitThatFailsAfterTheBodyReturnedReleasesTheKey() {
+    sql.update("insert into entry values (?)", id);
+    assertThatThrownBy(() -> ledger.book(id)).isInstanceOf(DataIntegrityViolationException.class);
+    sql.update("delete from entry where id = ?", id);
+
+    ledger.book(id);
+
+    assertThat(rows(id)).isOne();
+  }
+
+  @Test
+  void theCallersRollbackReleasesTheKey() {
+    caller.executeWithoutResult(
+        transaction -> {
+          ledger.book(id);
+          transaction.setRollbackOnly();
+        });
+
+    ledger.book(id);
+
+    assertThat(rows(id)).isOne();
+  }
+
+  @Test
+  void theKeyIsRunningUntilTheCallerCommits() {
+    Gate gate = new Gate();
+    CompletableFuture<Void> first =
+        gate.holding(
+            () ->
+                caller.executeWithoutResult(
+                    transaction -> {
+                      ledger.book(id);
+                      gate.pass();
+                    }));
+
+    assertRefused("request_in_progress", () -> ledger.book(id));
+    gate.open();
+    first.join();
+
+    assertRefused("duplicate_request", () -> ledger.book(id));
+  }
+
+  @Test
+  void aTransactionSeesItsOwnCallsAsDone() {
+    caller.executeWithoutResult(
+        transaction -> {
+          ledger.book(id);
+          assertRefused("duplicate_request", () -> ledger.book(id));
+        });
+
+    assertThat(rows(id)).isOne();
+  }
+
+  @Test
+  void workThatCommitsOnItsOwnKeepsItsKeyThroughTheCallersRollback() {
+    caller.executeWithoutResult(
+        transaction -> {
+          ledger.bookApart(id);
+          ledger.bookWithout(id + "2");
+          transaction.setRollbackOnly();
+        });
+
+    assertRefused("duplicate_request", () -> ledger.bookApart(id));
+    assertRefused("duplicate_request", () -> ledger.bookWithout(id + "2"));
+    assertThat(rows(id) + rows(id + "2")).isEqualTo(2);
+  }
+
+  @Test
+  void aRollbackToASavepointReleasesOnlyTheKeysSinceIt() {
+    TransactionTemplate nested = new TransactionTemplate(caller.getTransactionManager());
+    nested.setPropagationBehavior(TransactionDefinition.PROPAGATION_NESTED);
+    caller.executeWithoutResult(
+        transaction -> {
+          ledger.book(id);
+          nested.executeWithoutResult(
+              savepoint -> {
+                ledger.book(id + "2");
+                savepoint.setRollbackOnly();
+              });
+        });
+
+    assertRefused("duplicate_request", () -> ledger.book(id));
+    ledger.book(id + "2");
+    assertThat(rows(id + "2")).isOne();
+  }
+
+  @Test
+  void aCommitWithoutAnAnswerKeepsTheKeyAsUnknown() {
+    TransactionTemplate untranslated =
+        new TransactionTemplate(new DataSourceTransactionManager(sql.getDataSource()));
+
+    assertThatThrownBy(
+            () ->
+                untranslated.executeWithoutResult(
+                    transaction -> {
+                      ledger.book(id);
+                      Integer backend =
+                          sql.queryForObject("select pg_backend_pid()", Integer.class);
+                      CompletableFuture.runAsync(
+                              () ->
+                                  sql.execute(
+                                      "select pg_terminate_backend(" + backend + ", 10000)"))
+                          .join();
+                    }))
+        .isInstanceOf(TransactionSystemException.class);
+
+    assertRefused("outcome_unknown", () -> ledger.book(id));
+  }
+
+  @Test
+  void startUpWarnsOfACheckedExceptionThatCommitsAndYetReleases(CapturedOutput log) {
+    assertThat(log.getAll().lines().filter(line -> line.contains("commits its transaction")))
+        .singleElement()
+        .asString()
+        .contains("Ledger.careless(String)", "java.io.IOException", "rollbackFor");
+  }
+
+  private static int rows(String id) {
+    return sql.queryForObject("select count(*) from entry where id = ?", Integer.class, id);
+  }
+
+  static class Ledger {
+    private final JdbcTemplate jdbc;
+
+    Ledger(JdbcTemplate jdbc) {
+      this.jdbc = jdbc;
+    }
+
+    @Idempotent
+    @Transactional
+    void book(String id) {
+      jdbc.update("insert into entry values (?)", id);
+    }
+
+    @Idempotent
+    @Transactional(propagation = Propagation.REQUIRES_NEW)
+    void bookApart(String id) {
+      book(id);
+    }
+
+    @Idempotent
+    @Transactional(propagation = Propagation.NOT_SUPPORTED)
+    void bookWithout(String id) {
+      book(id);
+    }
+
+    @Idempotent
+    @Transactional
+    void careless(String id) throws IOException {}
+
+    @Idempotent(keepOn = TimeoutException.class)
+    @Transactional(rollbackFor = IOException.class)
+    void careful(String id) throws IOException, TimeoutException, IllegalStateException {}
+  }
+}
