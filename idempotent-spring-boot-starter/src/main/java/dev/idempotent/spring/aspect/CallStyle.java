@@ -75,5 +75,14 @@ public interface CallStyle {
      * @throws IdempotencyException if it has no usable key
      */
     @Nullable Call call(@Nullable Object[] arguments, CallContext context, String subscriber);
+
+    /** As above, where only {@code request} must be equal for a replay, not all arguments. */
+    default @Nullable Call call(
+        @Nullable Object[] arguments,
+        @Nullable Object[] request,
+        CallContext context,
+        String subscriber) {
+      return call(arguments, context, subscriber);
+    }
   }
 }

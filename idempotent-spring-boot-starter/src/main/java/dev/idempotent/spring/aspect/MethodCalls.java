@@ -42,6 +42,15 @@ public record MethodCalls(
 
   @Override
   public @Nullable Call call(@Nullable Object[] arguments, CallContext context, String subscriber) {
+    return call(arguments, arguments, context, subscriber);
+  }
+
+  @Override
+  public @Nullable Call call(
+      @Nullable Object[] arguments,
+      @Nullable Object[] request,
+      CallContext context,
+      String subscriber) {
     // Only a plain false lifts the guard: a null is doubt.
     if (condition != null && Boolean.FALSE.equals(condition.test(arguments, context, null))) {
       return null;
@@ -61,7 +70,7 @@ public record MethodCalls(
               ? null
               : new Replay(
                   Objects.toString(kit.callers().of(context), ""),
-                  Fingerprint.of(arguments),
+                  Fingerprint.of(request),
                   codec),
           transaction,
           wording);

@@ -3,11 +3,11 @@ package dev.idempotent.spring.aspect;
 import java.lang.annotation.Annotation;
 
 /** An annotation cannot do what it says. */
-final class MisuseException extends IllegalStateException {
+public final class MisuseException extends IllegalStateException {
 
   private static final long serialVersionUID = 1L;
 
-  MisuseException(
+  public MisuseException(
       Class<? extends Annotation> annotation,
       AnnotatedMethod method,
       IllegalArgumentException mistake) {
