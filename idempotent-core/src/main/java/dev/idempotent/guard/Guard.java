@@ -110,6 +110,11 @@ public final class Guard implements AutoCloseable {
         .thenCompose(recorded -> store.remove(key).thenApply(held -> held || recorded));
   }
 
+  /** Returns the bare store under its time-out: no renewals, no retries and no ledger. */
+  public IdempotencyStore store() {
+    return store;
+  }
+
   /** Returns how many calls hold a claim now. */
   public int running() {
     return holds.running();

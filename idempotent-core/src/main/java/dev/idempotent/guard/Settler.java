@@ -52,8 +52,8 @@ final class Settler {
     unwritten.put(change.key(), change);
     Write write = open(change, hold, refused);
     // Callers that outrun the batches do their own writing, which slows them to the store's pace.
- if (awaited || unwritten.size() > MAX_UNWRITTEN) {
-      return follow(write, store.updateAll(List.of(change)).get(0));
+    if (awaited || unwritten.size() > MAX_UNWRITTEN) {
+      return follow(write, store.update(change));
     }
     nextBatch.add(write);
     ticker.wake();

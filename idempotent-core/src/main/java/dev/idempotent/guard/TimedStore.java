@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The store, with a time limit on every operation and each one reported to the listener. */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks only pass outcomes on.
-final class TimedStore implements AutoCloseable {
+final class TimedStore implements IdempotencyStore, AutoCloseable {
 
   private final IdempotencyStore store;
   private final Duration timeout;
@@ -44,6 +44,11 @@ final class TimedStore implements AutoCloseable {
     return timeout;
   }
 
+  @Override
+  public CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold) {
+    return claim(key, owner, hold, () -> {});
+  }
+
   /**
    * If the claim fails, it may still have landed or land later. {@code takeBack} then runs once the
    * store itself is through with it, and so cannot overtake it.
@@ -60,8 +65,14 @@ final class TimedStore implements AutoCloseable {
             });
   }
 
+  @Override
+  public CompletableFuture<Boolean> update(Change change) {
+    return updateAll(List.of(change)).get(0);
+  }
+
   /** Tells each change's fate on its own, but counts the batch as one operation. */
-  List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
+  @Override
+  public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
     List<CompletableFuture<Boolean>> sent;
     try {
       sent = store.updateAll(changes);
@@ -79,11 +90,13 @@ final class TimedStore implements AutoCloseable {
     return answers;
   }
 
-  CompletableFuture<Optional<Entry>> find(String key) {
+  @Override
+  public CompletableFuture<Optional<Entry>> find(String key) {
     return limit("find", send(() -> store.find(key)));
   }
 
-  CompletableFuture<Boolean> remove(String key) {
+  @Override
+  public CompletableFuture<Boolean> remove(String key) {
     return limit("remove", send(() -> store.remove(key)));
   }
 

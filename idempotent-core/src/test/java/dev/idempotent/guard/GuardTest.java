@@ -1,5 +1,7 @@
 package dev.idempotent.guard;
 
+import java.util.stream.IntStream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -200,21 +202,22 @@ class GuardTest extends GuardFixture {
             List.of())) {
       long before = heap();
       for (int i = 0; i < 1_000_000; i++) {
-        millis.addAndGet(3);
+        millis.addAndGet(10);
         busy.run(call("k" + i), claim -> null);
       }
       assertThat(busy.drain(TTL)).isTrue();
-      assertThat(heap() - before).isGreaterThan(10_000_000);
+      assertThat(heap() - before).isGreaterThan(4_000_000);
 
       millis.addAndGet(TTL.toMillis());
       busy.find(KEY).join();
 
-      assertThat(heap() - before).isLessThan(5_000_000);
+      assertThat(heap() - before).isLessThan(2_000_000);
     }
   }
 
   private static long heap() {
-    System.gc();
+    // The serial collector leaves some garbage in place in three of four collections.
+    IntStream.range(0, 4).forEach(collection -> System.gc());
     return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 }
