@@ -69,9 +69,7 @@ public record MethodCalls(
           codec == null
               ? null
               : new Replay(
-                  Objects.toString(kit.callers().of(context), ""),
-                  Fingerprint.of(request),
-                  codec),
+                  Objects.toString(kit.callers().of(context), ""), Fingerprint.of(request), codec),
           transaction,
           wording);
     } catch (UnusableKeyException unusable) {

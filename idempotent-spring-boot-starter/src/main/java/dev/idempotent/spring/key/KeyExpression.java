@@ -13,7 +13,6 @@ import org.springframework.expression.spel.ExpressionState;
 import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelMessage;
 import org.springframework.expression.spel.SpelNode;
-import org.springframework.expression.spel.ast.OpPlus;
 import org.springframework.expression.spel.standard.SpelExpression;
 
 /**
@@ -38,7 +37,8 @@ public final class KeyExpression {
   KeyExpression(
       SpelExpression expression,
       BiFunction<@Nullable Object[], CallContext, Evaluation> evaluations) {
-    this.source = expression.getExpressionString(); this.tree = Join.throughout(expression.getAST(), source);
+    this.source = expression.getExpressionString();
+    this.tree = Join.throughout(expression.getAST(), source);
     this.evaluations = evaluations;
   }
 
@@ -51,8 +51,7 @@ public final class KeyExpression {
     Evaluation evaluation = evaluations.apply(arguments, context);
     Object value;
     try {
-      value =
-          tree.getValue(new ExpressionState(evaluation, Expressions.CONFIGURATION));
+      value = tree.getValue(new ExpressionState(evaluation, Expressions.CONFIGURATION));
     } catch (SpelEvaluationException failure) {
       if (ABSENT_ON_THE_WAY.contains(failure.getMessageCode())) {
         throw UnusableKeyException.missing("something on the way to " + source + " is null");
@@ -66,16 +65,12 @@ public final class KeyExpression {
     return evaluation.root().readCredential() ? Hash.of(key) : key;
   }
 
-  
-
   private String joined(List<?> parts) {
     List<String> texts = parts.stream().map(part -> text(part, source)).toList();
     return texts.stream().allMatch(String::isBlank)
         ? ""
         : texts.stream().map(Keys::part).collect(Collectors.joining(":"));
   }
-
-  
 
   /** Returns a scalar as it reads, and any other object as the hash of its content. */
   static String text(@Nullable Object value, String source) {

@@ -20,7 +20,8 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  */
 final class LettuceCommands implements Commands {
 
-  private static final int MAX_CONNECTING = 8;
+  /** An attempt on a frozen server blocks for 60 s, and by default a new one starts every 2 s. */
+  private static final int MAX_CONNECTING = 32;
 
   private final LettuceConnectionFactory factory;
   private final Duration timeout;

@@ -2,9 +2,11 @@ package dev.idempotent.spring.redis;
 
 import dev.idempotent.guard.BlockingPool;
 import io.lettuce.core.AbstractRedisClient;
+import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisFuture;
 import io.lettuce.core.RedisReadOnlyException;
+import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
@@ -29,8 +31,7 @@ final class LettuceLink {
   private final CompletableFuture<Connection> connection = new CompletableFuture<>();
   private final long createdAt = System.nanoTime();
   private final Duration timeout;
-  // One unanswered command at a time stands for all. On a cluster it comes to rest on a silent
-  // node.
+  // One unanswered command at a time stands for all.
   private volatile Probe probe = new Probe(connection, createdAt);
   private volatile boolean demoted;
 
@@ -69,6 +70,12 @@ final class LettuceLink {
   }
 
   boolean isUsable() {
+    Connection open =
+        connection.isDone() && !connection.isCompletedExceptionally() ? connection.join() : null;
+    if (open != null && open.sharded) {
+      // One silent node says nothing of the others.
+      return open.isOpen.getAsBoolean();
+    }
     long now = System.nanoTime();
     Probe oldest = probe;
     if (!oldest.reply.isDone() && now - oldest.sentAt > timeout.toNanos()) {
@@ -77,7 +84,7 @@ final class LettuceLink {
     boolean broken =
         demoted
             || connection.isCompletedExceptionally()
-            || (connection.isDone() && !connection.join().isOpen.getAsBoolean());
+            || (open != null && !open.isOpen.getAsBoolean());
     return !broken || now - createdAt < SHORTEST_LIFE_NANOS;
   }
 
@@ -101,15 +108,25 @@ final class LettuceLink {
         cluster.refreshPartitionsAsync();
       }
       StatefulRedisClusterConnection<byte[], byte[]> own = cluster.connect(ByteArrayCodec.INSTANCE);
-      // Its isOpen() is about one node only; the others reconnect by themselves.
-      return new Connection(own.async(), () -> true, own::closeAsync);
+      ClusterWatch watch = new ClusterWatch(own);
+      return new Connection(own.async(), true, watch::inTouch, watch::close);
     }
     try {
       StatefulRedisConnection<byte[], byte[]> own =
           ((RedisClient) client).connect(ByteArrayCodec.INSTANCE);
-      return new Connection(own.async(), own::isOpen, own::closeAsync);
+      return new Connection(own.async(), false, own::isOpen, () -> closeQuietly(own));
     } catch (IllegalStateException clientHasNoAddress) {
       return shared(factory);
+    }
+  }
+
+  /**
+   * The factory closes all its client's connections when it stops, and Lettuce warns of a second
+   * close.
+   */
+  static void closeQuietly(StatefulConnection<?, ?> own) {
+    if (!((RedisChannelHandler<?, ?>) own).isClosed()) {
+      own.closeAsync();
     }
   }
 
@@ -119,12 +136,16 @@ final class LettuceLink {
     RedisConnection shared = factory.getConnection();
     return new Connection(
         (RedisClusterAsyncCommands<byte[], byte[]>) shared.getNativeConnection(),
+        false,
         () -> true,
         shared::close);
   }
 
   private record Connection(
-      RedisClusterAsyncCommands<byte[], byte[]> commands, BooleanSupplier isOpen, Runnable close) {}
+      RedisClusterAsyncCommands<byte[], byte[]> commands,
+      boolean sharded,
+      BooleanSupplier isOpen,
+      Runnable close) {}
 
   private record Probe(CompletableFuture<?> reply, long sentAt) {}
 }

@@ -1,8 +1,5 @@
 package dev.idempotent.spring.aspect;
 
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.BeanFactoryAware;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryAware;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -113,9 +112,16 @@ class StartupCheckTest {
   }
 
   static class Eager implements BeanPostProcessor, PriorityOrdered, BeanFactoryAware {
- @Override public void setBeanFactory(BeanFactory beans) { beans.getBean(NamedOverloads.class); }
+    @Override
+    public void setBeanFactory(BeanFactory beans) {
+      beans.getBean(NamedOverloads.class);
+    }
 
- @Override public int getOrder() { return LOWEST_PRECEDENCE; } }
+    @Override
+    public int getOrder() {
+      return LOWEST_PRECEDENCE;
+    }
+  }
 
   @Lazy
   static class Typo {

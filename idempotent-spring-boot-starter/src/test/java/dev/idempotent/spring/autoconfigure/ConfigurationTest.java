@@ -142,7 +142,12 @@ class ConfigurationTest {
                 app.getBean(StringRedisTemplate.class).opsForValue().set("queued", "in MULTI");
                 app.getBean(Orders.class).place("1");
 
-                assertThat(REDIS.cli("EVAL", "redis.call('SELECT', 3) return redis.call('GET', KEYS[1])", "1", TestApp.prefix(app) + "place-order:1"))
+                assertThat(
+                        REDIS.cli(
+                            "EVAL",
+                            "redis.call('SELECT', 3) return redis.call('GET', KEYS[1])",
+                            "1",
+                            TestApp.prefix(app) + "place-order:1"))
                     .startsWith("1:R:");
               });
     }

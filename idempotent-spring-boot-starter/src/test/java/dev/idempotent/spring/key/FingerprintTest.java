@@ -51,7 +51,8 @@ class FingerprintTest {
                 "ids",
                 List.of(2L)));
 
-    assertThat(Fingerprint.of("user=ann", null, order)).isEqualTo("zoLSS-jcdYe5Bv1FAi3GxVXUBB91BtyJf_GptuGKLO4");
+    assertThat(Fingerprint.of("user=ann", null, order))
+        .isEqualTo("zoLSS-jcdYe5Bv1FAi3GxVXUBB91BtyJf_GptuGKLO4");
   }
 
   @Test
