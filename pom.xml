@@ -112,6 +112,15 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
           <configuration>
+            <!-- The API. Every other package is internal. -->
+            <sourceFileIncludes>
+              <sourceFileInclude>dev/idempotent/*.java</sourceFileInclude>
+              <sourceFileInclude>dev/idempotent/store/*.java</sourceFileInclude>
+              <sourceFileInclude>dev/idempotent/spring/*.java</sourceFileInclude>
+              <sourceFileInclude>dev/idempotent/spring/web/*.java</sourceFileInclude>
+              <sourceFileInclude>dev/idempotent/spring/test/*.java</sourceFileInclude>
+            </sourceFileIncludes>
+            <additionalOptions>-sourcepath '${project.build.sourceDirectory}'</additionalOptions>
             <doclint>all,-missing</doclint>
             <notimestamp>true</notimestamp>
             <locale>en</locale>
