@@ -1,0 +1,99 @@
+package dev.idempotent.spring.listener;
+
+import static dev.idempotent.guard.Outcome.OUTCOME_UNKNOWN;
+import static dev.idempotent.guard.Outcome.SKIPPED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.idempotent.Idempotency;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.context.Lifecycle;
+
+class RabbitListenerTest extends ListenerContract {
+
+  RabbitListenerTest() {
+    super(
+        Rabbit.SHARED,
+        List.of("direct", "transacted"),
+        List.of("refunds"),
+        Work.class,
+        RabbitListeners.class,
+        RabbitListeners.Handlers.class,
+        RabbitListeners.Factories.class);
+  }
+
+  @Override
+  Lifecycle container(String name) {
+    return app.getBean(RabbitListenerEndpointRegistry.class).getListenerContainer(name);
+  }
+
+  /** What a consumer has not acknowledged shows in the queue only once that consumer is gone. */
+  @Override
+  void assertAllAcknowledged(String name) {
+    container(name).stop();
+    await().until(() -> broker.consumers(name) == 0);
+    try {
+      await()
+          .alias(name)
+          .during(Duration.ofMillis(100))
+          .atMost(Duration.ofSeconds(20))
+          .until(() -> broker.backlog(name) == 0);
+    } finally {
+      container(name).start();
+    }
+  }
+
+  @Test
+  void eachQueueHandlesABroadcastOnceAnonymousOnesToo() {
+    String id = newId();
+    Rabbit.SHARED.publish("news", "", id, Map.of());
+    Rabbit.SHARED.publish("news", "", id, Map.of());
+
+    awaitOutcome(id, SKIPPED, 2);
+    assertThat(work.notes(id)).hasSize(2).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void theProducersMessageIdIsAKey() {
+    String id = newId();
+    sendCopies("refunds", id, 2);
+
+    awaitOutcome(id, SKIPPED, 1);
+    assertThat(work.notes(id)).containsExactly("done");
+  }
+
+  @Test
+  void byDefaultAFailedMessageIsRequeuedWithoutEndAndGetsANewMessageHeadersIdEachTime() {
+    String id = newId();
+    work.script(id, Collections.nCopies(30, Work.FAIL));
+    broker.send("unguarded", id);
+
+    await().until(() -> work.notes(id).contains("done"));
+    assertThat(work.notes(id)).hasSize(32).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aRefusedMessageThatIsRequeuedComesOnceASecondUntilItsKeyIsFreed() {
+    String id = newId();
+    Runnable timeOut =
+        () -> {
+          throw new UncheckedIOException(new IOException("the bank did not answer"));
+        };
+    work.script(id, List.of(timeOut));
+    Instant start = Instant.now();
+    broker.send("plain", id);
+
+    awaitOutcome(id, OUTCOME_UNKNOWN, 3);
+    assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofSeconds(2));
+    app.getBean(Idempotency.class).forget("plain@plain:" + id);
+
+    awaitNotes(id, "done");
+  }
+}
