@@ -1,0 +1,53 @@
+package dev.idempotent.spring.header.servlet;
+
+import dev.idempotent.spring.config.IdempotentProperties;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/**
+ * Puts an {@link Exchange} around each request that has the header. It decides nothing, and records
+ * only once the handler turns out to be annotated. With no order it is the last filter, so that a
+ * replay passes through all others as the first response did.
+ */
+public final class IdempotencyKeyFilter extends OncePerRequestFilter {
+
+  private final IdempotentProperties.Http settings;
+
+  public IdempotencyKeyFilter(IdempotentProperties.Http settings) {
+    this.settings = settings;
+  }
+
+  @Override
+  protected boolean shouldNotFilter(HttpServletRequest request) {
+    return request.getHeader(settings.header()) == null;
+  }
+
+  @Override
+  protected boolean shouldNotFilterAsyncDispatch() {
+    return false;
+  }
+
+  @Override
+  protected boolean shouldNotFilterErrorDispatch() {
+    return false;
+  }
+
+  @Override
+  protected void doFilterInternal(
+      HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws ServletException, IOException {
+    Exchange exchange = Exchange.of(request);
+    if (exchange == null) {
+      new Exchange(request, response, settings.maxStoredResponse().toBytes()).start(chain);
+    } else if (request.getDispatcherType() == DispatcherType.ASYNC) {
+      exchange.resume(request, response, chain);
+    } else {
+      exchange.showError(request, response, chain);
+    }
+  }
+}
