@@ -1,0 +1,94 @@
+package dev.idempotent.spring.autoconfigure;
+
+import dev.idempotent.spring.key.Root;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.ReflectionHints;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
+import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
+import org.springframework.beans.factory.support.RegisteredBean;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Tells Spring AOT what we load and reflect on, in our own jar and in guarded methods. */
+final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAotProcessor {
+
+  /** Types whose methods SpEL or a fingerprint calls. */
+  private static final List<String> CALLED =
+      List.of(
+          Root.class.getName(), "jakarta.servlet.http.Part", "org.springframework.http.HttpEntity");
+
+  @Override
+  public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+    for (String type : CALLED) {
+      hints
+          .reflection()
+          .registerTypeIfPresent(classLoader, type, MemberCategory.INVOKE_PUBLIC_METHODS);
+    }
+    hints.resources().registerPattern("dev/idempotent/jdbc/*.sql");
+  }
+
+  @Override
+  public @Nullable BeanRegistrationAotContribution processAheadOfTime(RegisteredBean bean) {
+    Class<?> type = ClassUtils.getUserClass(bean.getBeanClass());
+    // Spring's own classes have none of our annotations, and may name classes that are absent.
+    if (type.getName().startsWith("org.springframework.")) {
+      return null;
+    }
+    Method[] guarded = ReflectionUtils.getUniqueDeclaredMethods(type, IdempotentHints::isGuarded);
+    if (guarded.length == 0) {
+      return null;
+    }
+    return (generation, code) -> {
+      ReflectionHints hints = generation.getRuntimeHints().reflection();
+      Set<Type> seen = new HashSet<>();
+      for (Method method : guarded) {
+        register(hints, ResolvableType.forMethodReturnType(method, type), seen);
+        for (int index = 0; index < method.getParameterCount(); index++) {
+          register(hints, ResolvableType.forMethodParameter(method, index, type), seen);
+        }
+      }
+    };
+  }
+
+  private static boolean isGuarded(Method method) {
+    return MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).stream()
+        .map(annotation -> annotation.getType().getPackageName())
+        .anyMatch(Set.of("dev.idempotent", "dev.idempotent.spring.web")::contains);
+  }
+
+  /** Keys read properties, fingerprints read fields of any depth, and replay binds results. */
+  private static void register(ReflectionHints hints, ResolvableType type, Set<Type> seen) {
+    Class<?> raw = type.resolve();
+    if (raw == null || !seen.add(type.getType())) {
+      return;
+    }
+    for (ResolvableType generic : type.getGenerics()) {
+      register(hints, generic, seen);
+    }
+    if (raw.isArray()) {
+      register(hints, type.getComponentType(), seen);
+    } else if (!raw.isPrimitive() && !raw.getName().startsWith("java.")) {
+      new BindingReflectionHintsRegistrar().registerReflectionHints(hints, raw);
+      ReflectionUtils.doWithFields(
+          raw,
+          field -> {
+            hints.registerField(field);
+            register(hints, ResolvableType.forField(field, type), seen);
+          },
+          field -> !Modifier.isStatic(field.getModifiers()));
+    }
+  }
+}
