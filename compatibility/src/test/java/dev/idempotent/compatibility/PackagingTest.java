@@ -1,0 +1,53 @@
+package dev.idempotent.compatibility;
+
+import static dev.idempotent.compatibility.FreshClone.CORE;
+import static dev.idempotent.compatibility.FreshClone.STARTER;
+import static dev.idempotent.compatibility.FreshClone.artifact;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.lang.module.ModuleFinder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PackagingTest {
+  @ParameterizedTest
+  @CsvSource({CORE + ",dev.idempotent", STARTER + ",dev.idempotent.spring"})
+  void aJarIsAModuleWithAFixedName(String module, String name) {
+    assertThat(ModuleFinder.of(artifact(module, ".jar")).find(name)).isPresent();
+  }
+
+  @ParameterizedTest
+  @CsvSource({CORE + ",/Idempotent", STARTER + ",/IdempotencyKey"})
+  void sourcesAndJavadocComeWithAJar(String module, String type) throws IOException {
+    assertThat(Jars.entries(artifact(module, "-sources.jar")))
+        .anyMatch(entry -> entry.endsWith(type + ".java"));
+    assertThat(Jars.entries(artifact(module, "-javadoc.jar")))
+        .anyMatch(entry -> entry.endsWith(type + ".html"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {CORE, STARTER})
+  void aPublishedPomStandsAloneAndManagesNoVersion(String module) throws IOException {
+    assertThat(Files.readString(artifact(module, ".pom")))
+        .contains("<license>")
+        .doesNotContain("<parent>", "<dependencyManagement>", "<scope>test</scope>", "${");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {CORE, STARTER})
+  void aBuildInAnotherPlaceAndAtAnotherTimeGivesTheSameBytes(String module) {
+    for (String ending : List.of(".jar", "-sources.jar", "-javadoc.jar")) {
+      Path ours =
+          FreshClone.CHECKOUT.resolve(
+              Path.of(module, "target", FreshClone.fileName(module, ending)));
+      assertThat(ours)
+          .as("built by `mvn -Pcompatibility verify`; `mvn clean` drops an earlier build's files")
+          .hasSameBinaryContentAs(artifact(module, ending));
+    }
+  }
+}
