@@ -12,18 +12,18 @@ final class Causes {
   private Causes() {}
 
   static boolean match(Throwable failure, List<Class<? extends Throwable>> types) {
+    return match(failure, cause -> types.stream().anyMatch(type -> type.isInstance(cause)));
+  }
+
+  static boolean match(Throwable failure, Predicate<Throwable> wanted) {
     Throwable link = failure;
     for (int depth = 0; link != null && depth < MAX_DEPTH; depth++) {
-      if (types.stream().anyMatch(isTypeOf(link))) {
+      if (wanted.test(link)) {
         return true;
       }
       // What made a nested guard refuse says nothing about this call's key.
       link = ErrorCode.isRefusal(link) ? null : link.getCause();
     }
     return false;
-  }
-
-  private static Predicate<Class<?>> isTypeOf(Throwable link) {
-    return type -> type.isInstance(link);
   }
 }

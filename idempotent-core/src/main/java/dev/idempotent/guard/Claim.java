@@ -9,6 +9,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ public final class Claim implements Admission {
   private final Answers answers;
   private volatile @Nullable Entry found;
   private volatile boolean undone;
+  private volatile Predicate<Throwable> alsoKeptOn = cause -> false;
   private volatile @Nullable Function<byte[], CompletableFuture<?>> receiptCopy;
 
   /** Without a hold, the call runs unguarded. */
@@ -113,6 +115,11 @@ public final class Claim implements Admission {
     undone = true;
   }
 
+  /** Widens {@code keepOn} for the rest of this call, to any exception with such a cause. */
+  public void keepOn(Predicate<Throwable> cause) {
+    alsoKeptOn = cause;
+  }
+
   /** Has the receipt written to {@code copy} too, if the key completes. That write may fail. */
   public void copyReceiptTo(Function<byte[], CompletableFuture<?>> copy) {
     receiptCopy = copy;
@@ -120,7 +127,7 @@ public final class Claim implements Admission {
 
   /** Returns whether {@code keepOn} covers this exception. */
   public boolean leavesOutcomeUnknown(Throwable failure) {
-    return Causes.match(failure, call.operation().keepOn());
+    return Causes.match(failure, call.operation().keepOn()) || Causes.match(failure, alsoKeptOn);
   }
 
   /** Returns whether this result releases the key. In doubt it does not. */

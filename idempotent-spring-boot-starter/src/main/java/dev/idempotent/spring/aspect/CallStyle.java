@@ -44,9 +44,7 @@ public interface CallStyle {
   /** Runs the method, and lets advice further in see the claim through {@link #claimsOf}. */
   static @Nullable Object proceed(MethodInvocation invocation, Claim claim) throws Throwable {
     List<Claim> outer = claimsOf(invocation);
-    if (outer.isEmpty() && !claim.call().operation().durable()) {
-      return invocation.proceed();
-    }
+
     ProxyMethodInvocation shared = (ProxyMethodInvocation) invocation;
     List<Claim> all = new ArrayList<>(outer);
     all.add(claim);
@@ -58,7 +56,7 @@ public interface CallStyle {
     }
   }
 
-  /** Returns the claims under which this invocation runs, from the outermost durable one inward. */
+  /** Returns the claims under which this invocation runs, the outermost first. */
   @SuppressWarnings("unchecked") // Only proceed sets the attribute.
   static List<Claim> claimsOf(MethodInvocation invocation) {
     Object claims = ((ProxyMethodInvocation) invocation).getUserAttribute(Claim.class.getName());

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.autoconfigure;
 
+import dev.idempotent.spring.aspect.CommitWatch;
 import dev.idempotent.spring.aspect.GuardAdvisor;
 import dev.idempotent.spring.aspect.IdempotentAspect;
 import dev.idempotent.spring.aspect.StartupCheck;
@@ -29,6 +30,12 @@ final class AspectConfiguration {
   @ConditionalOnMissingBean
   static IdempotentAspect idempotentAspect(BeanFactory beans) {
     return new IdempotentAspect(beans);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static CommitWatch idempotentCommitWatch() {
+    return new CommitWatch();
   }
 
   @Bean

@@ -32,7 +32,11 @@ public final class GuardLog implements GuardListener {
       switch (outcome) {
         case COMPLETED, RELEASED, STORE_UNAVAILABLE -> {}
         case UNGUARDED ->
-            unguarded.log(() -> "Ran unguarded, since the store is down: " + call.key());
+            unguarded.log(
+                () ->
+                    (call.operation().durable() ? "Ran under its row alone" : "Ran unguarded")
+                        + ", since the store is down: "
+                        + call.key());
         case ABANDONED, OUTCOME_UNKNOWN ->
             unknown.log(
                 () ->
@@ -47,9 +51,8 @@ public final class GuardLog implements GuardListener {
 
   @Override
   public void claimLost(Call call) {
-    lost.log(
-        () ->
-            "The key was lost before its call was recorded, so a duplicate may run: " + call.key());
+    String risk = call.operation().durable() ? "only its row guards it" : "a duplicate may run";
+    lost.log(() -> "The key was lost before its call was recorded, so " + risk + ": " + call.key());
   }
 
   @Override

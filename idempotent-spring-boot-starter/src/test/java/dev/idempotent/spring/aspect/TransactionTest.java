@@ -3,6 +3,7 @@ package dev.idempotent.spring.aspect;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.servers.DatabaseServer;
@@ -27,6 +28,7 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionTemplate;
 
 @ExtendWith(OutputCaptureExtension.class)
@@ -68,6 +70,38 @@ class TransactionTest {
     sql.update("delete from entry where id = ?", id);
 
     ledger.book(id);
+
+    assertThat(rows(id)).isOne();
+  }
+
+  @Test
+  void aReturnThatIsRolledBackReleasesTheKey() {
+    Runnable rollBack = () -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+    ledger.bookAnd(id, rollBack);
+
+    ledger.bookAnd(id, () -> {});
+
+    assertThat(rows(id)).isOne();
+  }
+
+  @Test
+  void aConnectionLostDuringTheMethodsOwnCommitKeepsTheKeyAsUnknown() {
+    assertThat(catchThrowable(() -> ledger.bookAnd(id, TransactionTest::loseConnection)))
+        .isNotNull();
+
+    assertRefused("outcome_unknown", () -> ledger.bookAnd(id, () -> {}));
+  }
+
+  @Test
+  void aConnectionLostBeforeTheCommitReleasesTheKey() {
+    Runnable query =
+        () -> {
+          loseConnection();
+          rows(id);
+        };
+    assertThat(catchThrowable(() -> ledger.bookAnd(id, query))).isNotNull();
+
+    ledger.bookAnd(id, () -> {});
 
     assertThat(rows(id)).isOne();
   }
@@ -158,13 +192,7 @@ class TransactionTest {
                 untranslated.executeWithoutResult(
                     transaction -> {
                       ledger.book(id);
-                      Integer backend =
-                          sql.queryForObject("select pg_backend_pid()", Integer.class);
-                      CompletableFuture.runAsync(
-                              () ->
-                                  sql.execute(
-                                      "select pg_terminate_backend(" + backend + ", 10000)"))
-                          .join();
+                      loseConnection();
                     }))
         .isInstanceOf(TransactionSystemException.class);
 
@@ -177,6 +205,13 @@ class TransactionTest {
         .singleElement()
         .asString()
         .contains("Ledger.careless(String)", "java.io.IOException", "rollbackFor");
+  }
+
+  private static void loseConnection() {
+    Integer backend = sql.queryForObject("select pg_backend_pid()", Integer.class);
+    CompletableFuture.runAsync(
+            () -> sql.execute("select pg_terminate_backend(" + backend + ", 10000)"))
+        .join();
   }
 
   private static int rows(String id) {
@@ -206,6 +241,13 @@ class TransactionTest {
     @Transactional(propagation = Propagation.NOT_SUPPORTED)
     void bookWithout(String id) {
       book(id);
+    }
+
+    @Idempotent(key = "#id")
+    @Transactional
+    void bookAnd(String id, Runnable then) {
+      book(id);
+      then.run();
     }
 
     @Idempotent
