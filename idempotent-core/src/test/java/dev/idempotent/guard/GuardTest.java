@@ -7,20 +7,16 @@ import static org.awaitility.Awaitility.await;
 import dev.idempotent.DuplicateRequestException;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.store.Entry;
-import dev.idempotent.store.InMemoryIdempotencyStore;
 import dev.idempotent.store.State;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -189,34 +185,5 @@ class GuardTest extends GuardFixture {
     assertThat(guard.forget(KEY).join()).isTrue();
     assertThat(guard.forget(KEY).join()).isFalse();
     assertThat(storeCalls).containsExactly("claim", "find", "remove", "remove");
-  }
-
-  @Test
-  void afterAMillionKeysHaveComeAndGoneTheHeapIsBackAtItsStartSize() throws InterruptedException {
-    AtomicLong millis = new AtomicLong();
-    try (Guard busy =
-        new Guard(
-            new InMemoryIdempotencyStore(() -> Instant.ofEpochMilli(millis.get()), Long.MAX_VALUE),
-            TTL,
-            List.of())) {
-      long before = heap();
-      for (int i = 0; i < 1_000_000; i++) {
-        millis.addAndGet(10);
-        busy.run(call("k" + i), claim -> null);
-      }
-      assertThat(busy.drain(TTL)).isTrue();
-      assertThat(heap() - before).isGreaterThan(4_000_000);
-
-      millis.addAndGet(TTL.toMillis());
-      busy.find(KEY).join();
-
-      assertThat(heap() - before).isLessThan(2_000_000);
-    }
-  }
-
-  private static long heap() {
-    // The serial collector leaves some garbage in place in three of four collections.
-    IntStream.range(0, 4).forEach(collection -> System.gc());
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 }

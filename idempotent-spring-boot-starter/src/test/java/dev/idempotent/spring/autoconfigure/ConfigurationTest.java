@@ -11,12 +11,15 @@ import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.CallerResolver;
 import dev.idempotent.spring.KeyScope;
 import dev.idempotent.spring.aspect.IdempotentAspect;
+import dev.idempotent.spring.call.CallContexts;
+import dev.idempotent.spring.call.ThreadContext;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -224,8 +227,19 @@ class ConfigurationTest {
 
   static class Clerks {
     @Bean
+    CallContexts request() {
+      return () ->
+          new ThreadContext() {
+            @Override
+            public String header(String name) {
+              return Map.of("X-Clerk", "clerk-7").get(name);
+            }
+          };
+    }
+
+    @Bean
     CallerResolver clerk() {
-      return context -> "clerk-7";
+      return context -> context.header("X-Clerk");
     }
   }
 }

@@ -1,0 +1,135 @@
+package dev.idempotent.spring;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(
+              location ->
+                  Stream.of("/test-classes/", "-tests.jar", "/idempotent/servers/")
+                      .noneMatch(location::contains))
+          .importPackages("dev.idempotent");
+
+  private static final String[] CORE = {
+    "dev.idempotent", "dev.idempotent.store", "dev.idempotent.guard"
+  };
+  private static final String[] API = {
+    "dev.idempotent",
+    "dev.idempotent.store",
+    "dev.idempotent.spring",
+    "dev.idempotent.spring.web",
+    "dev.idempotent.spring.test"
+  };
+  private static final String[] SHARED = {
+    "dev.idempotent.spring",
+    "..spring.web",
+    "..spring.config",
+    "..spring.key",
+    "..spring.call",
+    "..spring.aspect",
+    "..spring.problem"
+  };
+
+  @Test
+  void coreNeedsNothingButTheJdk() {
+    classes()
+        .that()
+        .resideInAnyPackage(CORE)
+        .should()
+        .onlyDependOnClassesThat(
+            resideInAnyPackage(CORE).or(resideInAnyPackage("java..", "org.jspecify..")))
+        .check(MAIN);
+  }
+
+  @Test
+  void whatTheFrontsShareKnowsNoFrontAndNoStore() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(SHARED)
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.idempotent.spring..").and(not(resideInAnyPackage(SHARED))))
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyAutoConfigurationKnowsTheStoresAndNothingKnowsIt() {
+    for (String part : List.of("redis", "jdbc", "listener", "operations", "autoconfigure")) {
+      noClasses()
+          .that()
+          .resideOutsideOfPackages("..spring." + part, "..spring.autoconfigure", "..spring.test")
+          .should()
+          .dependOnClassesThat()
+          .resideInAPackage("dev.idempotent.spring." + part)
+          .check(MAIN);
+    }
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void everyPackageIsNullMarked() {
+    assertThat(MAIN.stream().map(JavaClass::getPackage).distinct())
+        .allSatisfy(
+            each -> assertThat(each.isAnnotatedWith(NullMarked.class)).as(each.getName()).isTrue());
+  }
+
+  /** What is listed here is kept in every later release. */
+  @Test
+  void thePublicApiGrowsOnlyOnPurpose() {
+    assertThat(
+            MAIN.that(resideInAnyPackage(API)).stream()
+                .filter(
+                    type ->
+                        type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .map(JavaClass::getSimpleName))
+        .containsExactlyInAnyOrder(
+            "Idempotent",
+            "OnDuplicate",
+            "Idempotency",
+            "IdempotentOperation",
+            "IdempotencyException",
+            "DuplicateRequestException",
+            "IdempotencyStore",
+            "Entry",
+            "Change",
+            "State",
+            "InMemoryIdempotencyStore",
+            "CallContext",
+            "CallerResolver",
+            "KeyScope",
+            "ResultClassifier",
+            "ResultCodec",
+            "IdempotencyKey",
+            "NoRepeatSubmit",
+            "SubmitToken",
+            "SubmitTokens",
+            "Debounce",
+            "AutoConfigureIdempotency",
+            "IdempotencyClock",
+            "IdempotencyEvent",
+            "DuplicateCallEvent",
+            "ClaimLostEvent",
+            "OutcomeUnknownEvent");
+  }
+}

@@ -1,0 +1,105 @@
+package dev.idempotent.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Keeps the manual from drifting away from code that is compiled and run. */
+class DocsTest {
+
+  private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+  private static final Pattern SNIPPET = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+  private static final Pattern LINK = Pattern.compile("\\]\\((?!https?:)([^)#]*)(?:#([^)]+))?\\)");
+
+  private static List<List<String>> sources;
+
+  @BeforeAll
+  static void readSources() throws IOException {
+    sources = new ArrayList<>();
+    for (Path file : files(".java")) {
+      sources.add(lines(Files.readString(file)));
+    }
+  }
+
+  static List<Path> pages() throws IOException {
+    return files(".md");
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void eachSnippetStandsInASourceFile(Path page) throws IOException {
+    Stream<List<String>> snippets =
+        SNIPPET.matcher(Files.readString(page)).results().map(match -> lines(match.group(1)));
+
+    assertThat(
+            snippets.filter(
+                snippet -> sources.stream().noneMatch(source -> holdsInOrder(source, snippet))))
+        .as("%s", page)
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void eachLinkLeadsToAFileAndHeading(Path page) throws IOException {
+    for (var link : LINK.matcher(Files.readString(page)).results().toList()) {
+      Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+      assertThat(target).as("a link in %s", page).exists();
+      if (link.group(2) != null) {
+        assertThat(
+                Files.readAllLines(target).stream()
+                    .filter(line -> line.startsWith("#"))
+                    .map(DocsTest::anchor))
+            .as("a link in %s", page)
+            .contains(link.group(2));
+      }
+    }
+  }
+
+  private static String anchor(String heading) {
+    return heading
+        .replaceAll("[^\\p{L}\\p{N} _-]", "")
+        .strip()
+        .replace(' ', '-')
+        .toLowerCase(Locale.ROOT);
+  }
+
+  private static boolean holdsInOrder(List<String> source, List<String> snippet) {
+    Iterator<String> remaining = source.iterator();
+    return snippet.stream()
+        .allMatch(
+            wanted ->
+                Stream.generate(() -> remaining.hasNext() ? remaining.next() : null)
+                    .takeWhile(Objects::nonNull)
+                    .anyMatch(wanted::equals));
+  }
+
+  private static List<String> lines(String code) {
+    return code.lines()
+        .map(String::strip)
+        .filter(line -> !line.isEmpty() && !line.startsWith("//"))
+        .toList();
+  }
+
+  private static List<Path> files(String ending) throws IOException {
+    try (Stream<Path> all = Files.walk(ROOT)) {
+      return all.filter(
+              file ->
+                  file.toString().endsWith(ending)
+                      && !ROOT.relativize(file).toString().contains("target"))
+          .sorted()
+          .toList();
+    }
+  }
+}
