@@ -63,7 +63,8 @@ record DeclaredTypes(Function<Type, @Nullable String> whyUnreadable) {
     ResolvableType[] arguments = declared.getGenerics().clone();
     for (int i = 0; i < arguments.length; i++) {
       // Map<String, Object> is how Java spells a JSON object.
-      boolean json = raw == Map.class && i == 1 && arguments[i].toClass() == Object.class;
+      boolean json =
+          Map.class.isAssignableFrom(raw) && i == 1 && arguments[i].toClass() == Object.class;
       arguments[i] = ResolvableType.forType(json ? Object.class : resolve(arguments[i], depth + 1));
     }
     return arguments.length == 0

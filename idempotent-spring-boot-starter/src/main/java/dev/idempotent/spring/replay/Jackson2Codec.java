@@ -1,11 +1,14 @@
 package dev.idempotent.spring.replay;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.NopAnnotationIntrospector;
 import com.fasterxml.jackson.databind.jsontype.BasicPolymorphicTypeValidator;
 import com.fasterxml.jackson.databind.util.StdDateFormat;
 import java.io.IOException;
@@ -43,6 +46,8 @@ final class Jackson2Codec extends JsonCodec {
                 DeserializationFeature.UNWRAP_ROOT_VALUE,
                 DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
                 DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
+    mapper.setConfig(
+        mapper.getDeserializationConfig().withInsertedAnnotationIntrospector(new StoredAccess()));
   }
 
   static boolean hasBean(BeanFactory beans) {
@@ -62,6 +67,15 @@ final class Jackson2Codec extends JsonCodec {
   @Override
   @Nullable String faultOfDefinition(Exception failure) {
     return failure instanceof InvalidDefinitionException fault ? fault.getOriginalMessage() : null;
+  }
+
+  private static final class StoredAccess extends NopAnnotationIntrospector {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public JsonProperty.@Nullable Access findPropertyAccess(Annotated member) {
+      return storedAccess(member.getAnnotation(JsonProperty.class));
+    }
   }
 
   /** Unlike {@code copy()}, this also takes an application's own subclass of the mapper. */

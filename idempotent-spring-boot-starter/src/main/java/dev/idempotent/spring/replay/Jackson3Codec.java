@@ -3,16 +3,21 @@ package dev.idempotent.spring.replay;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.ALWAYS;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.OutputStream;
 import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.MapperBuilder;
+import tools.jackson.databind.cfg.MapperConfig;
 import tools.jackson.databind.exc.InvalidDefinitionException;
+import tools.jackson.databind.introspect.Annotated;
+import tools.jackson.databind.introspect.NopAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.BasicPolymorphicTypeValidator;
 import tools.jackson.databind.module.SimpleModule;
@@ -29,7 +34,8 @@ final class Jackson3Codec extends JsonCodec {
             .getBeanProvider(JsonMapper.class)
             .getIfUnique(JsonMapper::shared)
             .rebuild()
-            .addModule(new NoClassNames())
+            .addModule(new ForStorage())
+            .enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
             .changeDefaultPropertyInclusion(theirs -> JsonInclude.Value.construct(ALWAYS, ALWAYS))
             .defaultDateFormat(new StdDateFormat())
             .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
@@ -70,7 +76,7 @@ final class Jackson3Codec extends JsonCodec {
   }
 
   /** A module, and the last, since others such as Spring Security's switch typing on in theirs. */
-  private static final class NoClassNames extends SimpleModule {
+  private static final class ForStorage extends SimpleModule {
     private static final long serialVersionUID = 1L;
 
     @Override
@@ -78,6 +84,17 @@ final class Jackson3Codec extends JsonCodec {
       ((MapperBuilder<?, ?>) context.getOwner())
           .deactivateDefaultTyping()
           .polymorphicTypeValidator(BasicPolymorphicTypeValidator.builder().build());
+      context.insertAnnotationIntrospector(new StoredAccess());
+    }
+  }
+
+  private static final class StoredAccess extends NopAnnotationIntrospector {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public JsonProperty.@Nullable Access findPropertyAccess(
+        MapperConfig<?> config, Annotated member) {
+      return storedAccess(member.getAnnotation(JsonProperty.class));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.replay;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.idempotent.spring.ResultCodec;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -33,6 +34,13 @@ abstract class JsonCodec implements ResultCodec {
     }
     throw new IllegalArgumentException(
         "REPLAY needs Jackson 2 or 3 on the class path, or a ResultCodec bean");
+  }
+
+  /** An id that clients may not set must still come back; a write-only password stays unwritten. */
+  static JsonProperty.@Nullable Access storedAccess(@Nullable JsonProperty property) {
+    return property != null && property.access() == JsonProperty.Access.READ_ONLY
+        ? JsonProperty.Access.READ_WRITE
+        : null;
   }
 
   abstract void write(Object value, Type type, OutputStream out) throws IOException;

@@ -41,7 +41,9 @@ public final class SubmitTokenAdvisor extends GuardAdvisor<SubmitToken> {
     }
     SignedTokens tokens = beans.getBean(SignedTokens.class);
     CallStyle style = BlockingStyle.orOther(method, beans);
-    Operation operation = Operation.builder(SignedTokens.NAMESPACE, tokens.spentFor()).build();
+    Operation.Builder settings = Operation.builder(SignedTokens.NAMESPACE, tokens.spentFor());
+    style.applyDefaults(settings);
+    Operation operation = settings.build();
     MethodTransaction transaction = MethodTransaction.of(method, beans);
     transaction.warnOfCommittingExceptions(operation);
 

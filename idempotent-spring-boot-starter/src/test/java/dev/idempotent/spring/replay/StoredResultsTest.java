@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -21,6 +22,7 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.AbstractList;
+import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -146,6 +148,23 @@ class StoredResultsTest {
               Duration.ofNanos(1_000_000_001),
               new Date(1_900_000_000_123L)),
           new ParameterizedTypeReference<Times>() {});
+    }
+
+    @Test
+    void readOnlyAndFinalFieldsComeBackAndWriteOnlyOnesAreNotStored() throws Exception {
+      Replay.Codec codec = codec(new ParameterizedTypeReference<Account>() {});
+      Account account = new Account();
+      account.id = 7;
+      account.password = "secret";
+      account.getTags().add("new");
+
+      byte[] stored = codec.encode(account);
+      Account copy = (Account) codec.decode(stored);
+
+      assertThat(copy.id).isEqualTo(7);
+      assertThat(copy.getTags()).containsExactly("new");
+      assertThat(new String(stored, UTF_8)).doesNotContain("secret");
+      comesBack(new Created(7), new ParameterizedTypeReference<Created>() {});
     }
 
     @Test
@@ -278,6 +297,22 @@ class StoredResultsTest {
   }
 
   record Line(String productName, BigDecimal price) {}
+
+  record Created(@JsonProperty(access = JsonProperty.Access.READ_ONLY) long id) {}
+
+  static class Account {
+    @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+    long id;
+
+    @JsonProperty(access = JsonProperty.Access.WRITE_ONLY)
+    String password;
+
+    private final List<String> tags = new ArrayList<>();
+
+    public List<String> getTags() {
+      return tags;
+    }
+  }
 
   record Box<T>(T content) {}
 

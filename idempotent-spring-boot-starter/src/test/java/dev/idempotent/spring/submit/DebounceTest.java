@@ -10,18 +10,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.idempotent.IdempotencyException;
+import dev.idempotent.servers.DatabaseServer;
 import dev.idempotent.spring.testing.Http;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.spring.web.Debounce;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 class DebounceTest {
@@ -67,35 +68,65 @@ class DebounceTest {
     assertThat(outcome(A.post("/api/drafts", "{}", as("ann")))).isEqualTo("400 key_missing");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"redis", "jdbc", "memory"})
-  void ofRacingCallsExactlyOneRuns(String store) {
-    TestApp app = TestApp.of(Index.class).properties("idempotent.store=" + store);
-    try (ConfigurableApplicationContext context =
-        (store.equals("jdbc") ? app.withJdbc() : app).start()) {
-      Index index = context.getBean(Index.class);
-      CompletableFuture<Void> go = new CompletableFuture<>();
-      List<CompletableFuture<String>> calls =
-          IntStream.range(0, 40)
-              .mapToObj(
-                  i ->
-                      go.thenApplyAsync(
-                          now -> rebuild(index, i % 4), task -> new Thread(task).start()))
-              .toList();
+  /** All stores at once, so that the test pays for one window, and that can be a generous one. */
+  @Test
+  void ofRacingCallsExactlyOneRunsOnEveryStore() {
+    Map<String, ConfigurableApplicationContext> apps =
+        Map.of(
+            "redis", TestApp.of(Index.class).start(),
+            "memory", TestApp.of(Index.class).properties("idempotent.store=memory").start(),
+            "postgres", on(DatabaseServer.postgres().newDatabase()),
+            "mariadb", on(DatabaseServer.mariadb().newDatabase()));
+    try {
+      Map<String, List<CompletableFuture<String>>> races = new HashMap<>();
+      apps.forEach((store, app) -> races.put(store, race(app.getBean(Index.class))));
 
-      go.complete(null);
-
-      assertThat(calls.stream().map(CompletableFuture::join))
-          .filteredOn(outcome -> !outcome.equals("superseded"))
-          .containsExactlyInAnyOrder("shard 0", "shard 1", "shard 2", "shard 3");
+      races.forEach(
+          (store, calls) ->
+              assertThat(calls.stream().map(CompletableFuture::join))
+                  .as(store)
+                  .filteredOn(outcome -> !outcome.equals("superseded"))
+                  .containsExactlyInAnyOrder("shard 0", "shard 1", "shard 2"));
+    } finally {
+      apps.values().forEach(ConfigurableApplicationContext::close);
     }
+  }
+
+  private static ConfigurableApplicationContext on(DatabaseServer database) {
+    return TestApp.of(Index.class)
+        .withoutRedis()
+        .withJdbc()
+        .properties(
+            "idempotent.store=jdbc",
+            "idempotent.jdbc.initialize-schema=always",
+            "spring.datasource.url=" + database.jdbcUrl(),
+            "spring.datasource.username=" + database.username(),
+            "spring.datasource.password=" + database.password())
+        .start();
+  }
+
+  private static List<CompletableFuture<String>> race(Index index) {
+    CompletableFuture<Void> go = new CompletableFuture<>();
+    List<CompletableFuture<String>> calls =
+        IntStream.range(0, 45)
+            .mapToObj(
+                i ->
+                    CompletableFuture.supplyAsync(
+                        () -> {
+                          go.join();
+                          return rebuild(index, i / 15);
+                        },
+                        task -> new Thread(task).start()))
+            .toList();
+    go.complete(null);
+    return calls;
   }
 
   private static String rebuild(Index index, int shard) {
     try {
       return index.rebuild(shard);
     } catch (IdempotencyException refused) {
-      return refused.getCode();
+      return refused.getCause() == null ? refused.getCode() : refused.getCause().toString();
     }
   }
 
@@ -112,7 +143,7 @@ class DebounceTest {
   }
 
   static class Index {
-    @Debounce(key = "#shard", window = "2s")
+    @Debounce(key = "#shard", window = "5s")
     String rebuild(int shard) {
       return "shard " + shard;
     }

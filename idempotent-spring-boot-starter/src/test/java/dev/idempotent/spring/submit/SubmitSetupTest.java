@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -102,7 +103,9 @@ class SubmitSetupTest {
         Arguments.of(NoKey.class, "set key"),
         Arguments.of(UnknownVariable.class, "#di"),
         Arguments.of(DebouncedMono.class, "waits on its own thread"),
-        Arguments.of(DebouncedFuture.class, "waits on its own thread"));
+        Arguments.of(DebouncedFuture.class, "waits on its own thread"),
+        Arguments.of(DebouncedListener.class, "use @Idempotent with a key"),
+        Arguments.of(RepeatListener.class, "use @Idempotent with a key"));
   }
 
   @ParameterizedTest
@@ -225,6 +228,18 @@ class SubmitSetupTest {
   static class UnknownVariable {
     @Debounce(key = "#di")
     void run(long id) {}
+  }
+
+  static class DebouncedListener {
+    @Debounce
+    @KafkaListener(topics = "orders")
+    void run() {}
+  }
+
+  static class RepeatListener {
+    @NoRepeatSubmit
+    @KafkaListener(topics = "orders")
+    void run() {}
   }
 
   static class DebouncedMono {
