@@ -15,13 +15,15 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
 import org.springframework.aop.support.RootClassFilter;
+import org.springframework.core.PriorityOrdered;
 import org.springframework.util.ReflectionUtils;
 
 /**
  * Sees each listener container between its factory and its start. Only a registry has the endpoint
- * and the finished container together, whichever factory and customizers the application uses.
+ * and the finished container together, whichever factory and customizers the application uses. It
+ * comes first among post-processors, since another may depend on the registry.
  */
-abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor {
+abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor implements PriorityOrdered {
 
   private static final long serialVersionUID = 1L;
 

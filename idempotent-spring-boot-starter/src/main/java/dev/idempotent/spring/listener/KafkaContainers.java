@@ -174,7 +174,8 @@ public final class KafkaContainers extends ContainerHook {
     private static final long serialVersionUID = 1L;
 
     Postponed(IdempotencyException reason) {
-      super("The record will be delivered again: " + reason.getCode(), reason);
+      // No cause: among causes, Spring looks for types that it never retries.
+      super("The record will be delivered again: " + reason.getCode());
     }
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.rabbitmq.client.Channel;
 import dev.idempotent.IdempotencyException;
 import dev.idempotent.spring.aspect.AnnotatedMethod;
+import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Objects;
@@ -13,6 +14,7 @@ import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
@@ -20,7 +22,6 @@ import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer
 import org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.MultiMethodRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -30,6 +31,7 @@ import org.springframework.util.ReflectionUtils;
 public final class RabbitContainers extends ContainerHook {
 
   private static final long serialVersionUID = 1L;
+  private static final int MAX_CAUSES = 100;
 
   public RabbitContainers() {
     super(RabbitListenerEndpointRegistry.class);
@@ -57,17 +59,18 @@ public final class RabbitContainers extends ContainerHook {
     }
     // Outermost, so that a retry advice neither counts a postponement nor recovers from it.
     MethodInterceptor ours = call -> deliver(call, container);
-    container.setAdviceChain(
-        Stream.concat(Stream.of(ours), Stream.of(adviceChain(container))).toArray(Advice[]::new));
+    // The factory's chain would lack what a customizer has set.
+    Advice[] own = (Advice[]) setting(container, "getAdviceChain");
+    container.setAdviceChain(Stream.concat(Stream.of(ours), Stream.of(own)).toArray(Advice[]::new));
   }
 
-  /** The getter is protected, and the factory's chain lacks what a customizer has set. */
-  private static Advice[] adviceChain(AbstractMessageListenerContainer container) {
+  private static Object setting(
+      AbstractMessageListenerContainer container, String protectedGetter) {
     Method getter =
         Objects.requireNonNull(
-            ReflectionUtils.findMethod(AbstractMessageListenerContainer.class, "getAdviceChain"));
+            ReflectionUtils.findMethod(AbstractMessageListenerContainer.class, protectedGetter));
     ReflectionUtils.makeAccessible(getter);
-    return (Advice[]) Objects.requireNonNull(ReflectionUtils.invokeMethod(getter, container));
+    return Objects.requireNonNull(ReflectionUtils.invokeMethod(getter, container));
   }
 
   private static @Nullable Object deliver(
@@ -88,16 +91,21 @@ public final class RabbitContainers extends ContainerHook {
     try {
       delivery.run(call, () -> container.isActive() && channel.isOpen());
     } catch (RuntimeException failure) {
-      // A message without a key, say, is the application's to dead-letter; by default it comes
-      // back.
-      if (Boolean.TRUE.equals(properties.isRedelivered()) && isRefusal(failure)) {
-        Delivery.pace();
+      if (cause(failure, IdempotencyException.class) != null) {
+        // Such a message fails the same way each time, and by default it comes straight back.
+        if (Boolean.TRUE.equals(properties.isRedelivered())) {
+          Delivery.pace();
+        }
+        if (manual && !delivery.isSettled()) {
+          reject(channel, properties.getDeliveryTag(), failure, container);
+        }
       }
       throw failure;
     }
     IdempotencyException postponed = delivery.postponed();
     if (postponed != null) {
-      throw new ImmediateRequeueAmqpException("The message goes back to its queue", postponed);
+      throw new ImmediateRequeueAmqpException(
+          "The message goes back to its queue: " + postponed.getCode());
     }
     if (manual && delivery.needsAck()) {
       channel.basicAck(properties.getDeliveryTag(), false);
@@ -105,9 +113,26 @@ public final class RabbitContainers extends ContainerHook {
     return null;
   }
 
-  private static boolean isRefusal(RuntimeException failure) {
-    return failure.getCause() instanceof IdempotencyException
-        || NestedExceptionUtils.getRootCause(failure) instanceof IdempotencyException;
+  /** Does what the container would in automatic mode, since the method had no chance to. */
+  private static void reject(
+      Channel channel, long tag, Throwable failure, AbstractMessageListenerContainer container)
+      throws IOException {
+    AmqpRejectAndDontRequeueException verdict =
+        cause(failure, AmqpRejectAndDontRequeueException.class);
+    if (verdict == null) {
+      channel.basicReject(tag, (Boolean) setting(container, "isDefaultRequeueRejected"));
+    } else if (!verdict.isRejectManual()) {
+      channel.basicReject(tag, false);
+    }
+  }
+
+  private static <T> @Nullable T cause(Throwable failure, Class<T> type) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .limit(MAX_CAUSES)
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst()
+        .orElse(null);
   }
 
   private static Object watch(Channel channel, Long tag, Delivery delivery) {

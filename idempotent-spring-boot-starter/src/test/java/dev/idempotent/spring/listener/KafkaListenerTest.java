@@ -20,6 +20,7 @@ class KafkaListenerTest extends ListenerContract {
   KafkaListenerTest() {
     super(
         Kafka.SHARED,
+        10,
         List.of("async-acks", "seekless", "advised", "transacted"),
         List.of("events", "hurried", "orders-paid", "orders-batched"),
         Work.class,

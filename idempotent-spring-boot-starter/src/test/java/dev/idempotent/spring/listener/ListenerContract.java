@@ -50,15 +50,27 @@ abstract class ListenerContract {
   ConfigurableApplicationContext app;
   Work work;
 
+  private final int mostAttempts;
   private final List<String> setUps;
   private final List<String> others;
   private final Class<?>[] beans;
   private TcpProxy redis;
   private ConfigurableApplicationContext otherInstance;
 
-  /** {@code setUps} are the broker's own ways to configure a listener, beside the common ones. */
-  ListenerContract(Broker broker, List<String> setUps, List<String> others, Class<?>... beans) {
+  /**
+   * Describes the broker's tests.
+   *
+   * @param mostAttempts no error handling here tries a failing message more often
+   * @param setUps the broker's own ways to configure a listener, beside the common ones
+   */
+  ListenerContract(
+      Broker broker,
+      int mostAttempts,
+      List<String> setUps,
+      List<String> others,
+      Class<?>... beans) {
     this.broker = broker;
+    this.mostAttempts = mostAttempts;
     this.setUps =
         Stream.concat(
                 Stream.of("plain", "strict", "manual", "swallowing", "retrying", "handlers"),
@@ -110,8 +122,8 @@ abstract class ListenerContract {
         (name, id) -> {
           awaitOutcome(id, SKIPPED, 2);
           assertThat(work.notes(id)).as(name).containsExactly("done");
-          assertAllAcknowledged(name);
         });
+    inParallel(name -> () -> assertAllAcknowledged(name));
   }
 
   @Test
@@ -155,14 +167,14 @@ abstract class ListenerContract {
   }
 
   @Test
-  void aMessageInProgressElsewhereOutwaitsTenAttemptsUnseenByAnyErrorHandling() {
+  void aMessageInProgressElsewhereOutwaitsAllRetriesUnseenByAnyErrorHandling() {
     Map<String, String> ids = idForEachSetUp();
     Gate end = new Gate();
     ids.forEach((name, id) -> holdElsewhere(name, name, id, end));
     Instant start = Instant.now();
     ids.forEach(broker::send);
 
-    ids.values().forEach(id -> awaitOutcome(id, REQUEST_IN_PROGRESS, 11));
+    ids.values().forEach(id -> awaitOutcome(id, REQUEST_IN_PROGRESS, mostAttempts + 1));
     assertWaitingQuietly(ids, start);
     end.open();
 
@@ -189,7 +201,7 @@ abstract class ListenerContract {
       ids.forEach(broker::send);
       broker.send("proceeding", proceeding);
 
-      ids.values().forEach(id -> awaitOutcome(id, STORE_UNAVAILABLE, 11));
+      ids.values().forEach(id -> awaitOutcome(id, STORE_UNAVAILABLE, mostAttempts + 1));
       awaitOutcome(proceeding, UNGUARDED, 1);
       await().until(() -> Instant.now().isAfter(start.plus(atLeast)));
       assertWaitingQuietly(ids, start);

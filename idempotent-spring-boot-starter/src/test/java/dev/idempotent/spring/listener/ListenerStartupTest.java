@@ -22,8 +22,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.config.ShareKafkaListenerContainerFactory;
+import org.springframework.kafka.core.DefaultShareConsumerFactory;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.handler.annotation.Header;
@@ -47,6 +50,7 @@ class ListenerStartupTest {
             RabbitList.class,
             "spring.rabbitmq.listener.simple.consumer-batch-enabled=true",
             WAY_OUT),
+        arguments(ShareConsumer.class, "", WAY_OUT),
         arguments(IdHeader.class, "", "new on each delivery"),
         arguments(IdOfMessage.class, "", "new on each delivery"),
         arguments(IdInMap.class, "", "new on each delivery"),
@@ -149,6 +153,20 @@ class ListenerStartupTest {
     @RabbitListener(queues = "q")
     @Idempotent(key = "#ids")
     public void on(List<String> ids) {}
+  }
+
+  static class ShareConsumer {
+    @Bean
+    static ShareKafkaListenerContainerFactory<String, String> shares() {
+      ShareKafkaListenerContainerFactory<String, String> factory =
+          new ShareKafkaListenerContainerFactory<>(new DefaultShareConsumerFactory<>(Map.of()));
+      factory.setAutoStartup(false);
+      return factory;
+    }
+
+    @KafkaListener(topics = "t", groupId = "g", containerFactory = "shares")
+    @Idempotent(key = "#id")
+    public void on(String id) {}
   }
 
   static class IdHeader {

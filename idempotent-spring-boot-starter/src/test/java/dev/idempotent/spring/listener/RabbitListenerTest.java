@@ -21,8 +21,9 @@ class RabbitListenerTest extends ListenerContract {
   RabbitListenerTest() {
     super(
         Rabbit.SHARED,
+        5,
         List.of("direct", "transacted"),
-        List.of("refunds"),
+        List.of("refunds", "keyless", "keyless-retried"),
         Work.class,
         RabbitListeners.class,
         RabbitListeners.Handlers.class,
@@ -58,6 +59,15 @@ class RabbitListenerTest extends ListenerContract {
 
     awaitOutcome(id, SKIPPED, 2);
     assertThat(work.notes(id)).hasSize(2).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void inManualModeARefusedMessageIsRejectedAndDoesNotClogItsConsumer() {
+    String id = newId();
+    sendCopies("keyless", id, 2);
+    broker.send("keyless-retried", id);
+
+    awaitNotes(id, "dead", "dead", "dead");
   }
 
   @Test

@@ -86,6 +86,13 @@ class RabbitListeners {
     work.run(id);
   }
 
+  @RabbitListener(queues = "keyless", ackMode = "MANUAL", containerFactory = "strict")
+  @RabbitListener(queues = "keyless-retried", ackMode = "MANUAL", containerFactory = "retrying")
+  @Idempotent(key = "header('absent')")
+  public void keyless(String id) {
+    work.run(id);
+  }
+
   @RabbitListener(queues = "proceeding")
   @Idempotent(name = "proceeding", key = "#id")
   public void proceeding(String id) {
