@@ -25,8 +25,9 @@ final class Sweeper implements AutoCloseable {
     CustomizableThreadFactory threads = new CustomizableThreadFactory("idempotent-sweeper-");
     threads.setDaemon(true);
     timer = Executors.newSingleThreadScheduledExecutor(threads);
+    // The first comes early, for jobs that end within a minute.
     timer.scheduleWithFixedDelay(
-        this::sweep, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
+        this::sweep, pause.toMillis() / 10, pause.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private void sweep() {

@@ -36,8 +36,9 @@ final class Table {
     this.dialect = dialect;
     this.timeoutSeconds = (int) Math.min(timeout.plusMillis(999).toSeconds(), 86_400);
     String now = dialect.now;
-    String live = " WHERE id = ? AND expires_at > " + now;
-    String expired = " WHERE id = ? AND expires_at <= " + now;
+    // As differences, so that stale statistics cannot lure a planner onto the index of expiries.
+    String live = " WHERE id = ? AND expires_at - " + now + " > 0";
+    String expired = " WHERE id = ? AND expires_at - " + now + " <= 0";
     String own = live + " AND owner_token = ? AND state = ?";
     String update =
         "UPDATE %s SET format_version = %s, state = ?, owner_token = ?, receipt = ?, written_at = %s, expires_at = %s + ?"

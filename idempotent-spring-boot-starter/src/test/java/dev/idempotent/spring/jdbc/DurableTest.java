@@ -97,7 +97,7 @@ class DurableTest {
 
     Cases(Engine engine) {
       db = engine.newDatabase();
-      app = db.app(Payments.class, TextResults.class).start();
+      app = db.app(Payments.class).start();
       payments = app.getBean(Payments.class);
       sql = app.getBean(JdbcTemplate.class);
       transactions = new TransactionTemplate(app.getBean(PlatformTransactionManager.class));
