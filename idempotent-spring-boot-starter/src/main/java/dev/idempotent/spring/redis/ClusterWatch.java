@@ -63,6 +63,8 @@ final class ClusterWatch {
     Partitions map = new Partitions();
     ClusterPartitionParser.parse(answer).stream()
         .filter(node -> !node.is(NOADDR) && !node.is(HANDSHAKE))
+        // Lettuce then closes a replaced master's connection and sends on what it had buffered.
+        .filter(node -> !node.is(FAIL) || !node.getSlots().isEmpty())
         .forEach(map::addPartition);
     map.updateCache();
     // A node that is alone knows no address of its own, and may have been reset.
