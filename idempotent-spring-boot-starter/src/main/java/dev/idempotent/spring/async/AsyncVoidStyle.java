@@ -1,0 +1,38 @@
+package dev.idempotent.spring.async;
+
+import dev.idempotent.guard.Call;
+import dev.idempotent.guard.Operation;
+import dev.idempotent.spring.aspect.AnnotatedMethod;
+import dev.idempotent.spring.aspect.CallStyle;
+import dev.idempotent.spring.call.GuardKit;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
+
+/**
+ * A void {@code @Async} method. Spring's advice is outermost, so the whole life cycle runs on the
+ * executor's thread, and a task that is rejected or dropped has claimed nothing.
+ */
+public final class AsyncVoidStyle implements CallStyle {
+
+  @Override
+  public boolean matches(AnnotatedMethod method) {
+    return method.returnType().toClass() == void.class && isAsync(method);
+  }
+
+  static boolean isAsync(AnnotatedMethod method) {
+    return method.annotations().isPresent(Async.class)
+        || AnnotatedElementUtils.hasAnnotation(method.beanClass(), Async.class);
+  }
+
+  @Override
+  public MethodInterceptor interceptor(
+      AnnotatedMethod method, Operation operation, CallSource calls, GuardKit kit) {
+    return invocation -> {
+      Call call = calls.call(invocation.getArguments(), ContextCopy.of(invocation, kit), "");
+      return call == null
+          ? invocation.proceed()
+          : kit.guard().run(call, claim -> CallStyle.proceed(invocation, claim)).get();
+    };
+  }
+}
