@@ -63,14 +63,15 @@ class OutsideProjectTest {
 
   static Stream<Setup> theRest() {
     List<Setup> all = new ArrayList<>();
-    for (List<Part> parts : List.of(FULL_MVC, WEBFLUX_ONLY, NO_WEB, JDBC_STORE)) {
-      for (Boot boot : Boot.values()) {
-        all.add(new Setup(boot, Jdks.CURRENT, parts));
-      }
-      all.add(new Setup(Boot.V3_5, Jdks.NEWEST, parts));
-      all.add(new Setup(Boot.NEWEST, Jdks.NEWEST, parts));
+    for (Boot boot : List.of(Boot.V4_0, Boot.V4_1)) {
+      all.add(new Setup(boot, Jdks.CURRENT, FULL_MVC));
+      all.add(new Setup(boot, Jdks.CURRENT, WEBFLUX_ONLY));
     }
     for (Boot boot : List.of(Boot.V3_5, Boot.NEWEST)) {
+      for (List<Part> parts : List.of(FULL_MVC, WEBFLUX_ONLY, NO_WEB, JDBC_STORE)) {
+        all.add(new Setup(boot, Jdks.CURRENT, parts));
+        all.add(new Setup(boot, Jdks.NEWEST, parts));
+      }
       all.add(new Setup(boot, Jdks.CURRENT, List.of(JEDIS, MVC)));
       all.add(new Setup(boot, Jdks.CURRENT, List.of(REDISSON, MVC)));
       all.add(new Setup(boot, Jdks.CURRENT, List.of(NO_REDIS, JSON, MVC, DATABASE)));

@@ -25,18 +25,30 @@ import org.springframework.util.ReflectionUtils;
 /** Tells Spring AOT what we load and reflect on, in our own jar and in guarded methods. */
 final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAotProcessor {
 
-  /** Types whose methods SpEL or a fingerprint calls. */
+  /** Types whose methods we call by name. All but the first are optional. */
   private static final List<String> CALLED =
       List.of(
-          Root.class.getName(), "jakarta.servlet.http.Part", "org.springframework.http.HttpEntity");
+          Root.class.getName(),
+          "jakarta.servlet.http.Part",
+          "org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer",
+          "org.springframework.http.HttpEntity",
+          "org.springframework.jdbc.datasource.DataSourceTransactionManager",
+          "org.springframework.orm.jpa.JpaTransactionManager");
 
   @Override
   public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+    ReflectionHints reflection = hints.reflection();
     for (String type : CALLED) {
-      hints
-          .reflection()
-          .registerTypeIfPresent(classLoader, type, MemberCategory.INVOKE_PUBLIC_METHODS);
+      reflection.registerTypeIfPresent(
+          classLoader,
+          type,
+          MemberCategory.INVOKE_PUBLIC_METHODS,
+          MemberCategory.INVOKE_DECLARED_METHODS);
     }
+    reflection.registerTypeIfPresent(
+        classLoader,
+        "org.springframework.web.context.request.async.WebAsyncTask",
+        task -> task.withField("callable"));
     hints.resources().registerPattern("dev/idempotent/jdbc/*.sql");
   }
 

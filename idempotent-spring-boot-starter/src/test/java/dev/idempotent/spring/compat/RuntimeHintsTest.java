@@ -23,6 +23,8 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.javapoet.ClassName;
+import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.web.context.request.async.WebAsyncTask;
 
 class RuntimeHintsTest {
   private static RuntimeHints hints;
@@ -91,6 +93,13 @@ class RuntimeHintsTest {
     assertThat(hints)
         .matches(reflection().onMethodInvocation(Receipt.class, "number"))
         .matches(reflection().onConstructorInvocation(Receipt.class.getConstructors()[0]));
+  }
+
+  @Test
+  void whatWeReadFromSpringByNameCanBeRead() {
+    assertThat(hints)
+        .matches(reflection().onMethodInvocation(JpaTransactionManager.class, "getDataSource"))
+        .matches(reflection().onFieldAccess(WebAsyncTask.class, "callable"));
   }
 
   @Test

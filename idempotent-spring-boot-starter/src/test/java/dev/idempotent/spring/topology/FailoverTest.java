@@ -23,10 +23,12 @@ import java.util.stream.IntStream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A master is lost under traffic and never comes back. Nobody tells the application. */
+@Timeout(value = 5, unit = TimeUnit.MINUTES)
 class FailoverTest {
   /** Less than the minute for which Lettuce, left to itself, waits on a silent server. */
   private static final Duration RECOVERY = Duration.ofSeconds(50);
