@@ -85,8 +85,9 @@ final class DurableRecord {
   /** Keeps the row with the result's receipt, unless the call failed and may be tried again. */
   void returned(@Nullable Object result) {
     if (transaction.isRollbackOnly()) {
-      claim.undone();
-    } else if (claim.isFailure(result)) {
+      return;
+    }
+    if (claim.isFailure(result)) {
       delete();
     } else if (bareReceipt.length > 0) {
       keep(claim.receiptFor(result));
