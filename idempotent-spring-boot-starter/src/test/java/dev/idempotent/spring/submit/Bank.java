@@ -88,7 +88,7 @@ final class Bank {
   }
 
   @EnableWebSecurity
-  @Import({Api.class, Pages.class})
+  @Import({Api.class, Pages.class, StackingTest.Orders.class})
   static class Setup {
     /** Any password will do, so that a user's requests share nothing but the principal. */
     @Bean

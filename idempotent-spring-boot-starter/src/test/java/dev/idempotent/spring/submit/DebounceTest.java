@@ -24,6 +24,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
 
 class DebounceTest {
 
@@ -92,6 +94,18 @@ class DebounceTest {
     }
   }
 
+  @Test
+  void oneThreadsCallsOfAnAsyncMethodAreABurst() {
+    try (ConfigurableApplicationContext app = TestApp.of(Background.class).start()) {
+      Background background = app.getBean(Background.class);
+      List<CompletableFuture<String>> calls =
+          List.of(background.rebuild(), background.rebuild(), background.rebuild());
+
+      assertThat(calls.stream().map(call -> call.exceptionally(failure -> "refused").join()))
+          .containsExactlyInAnyOrder("ran", "refused", "refused");
+    }
+  }
+
   private static ConfigurableApplicationContext on(DatabaseServer database) {
     return TestApp.of(Index.class)
         .withoutRedis()
@@ -140,6 +154,15 @@ class DebounceTest {
     return String.valueOf(
         REDIS.cli(
             "GET", "bank:main:debounce." + Bank.Api.class.getName() + ".save:user=ann:" + id));
+  }
+
+  @EnableAsync
+  static class Background {
+    @Async
+    @Debounce(window = "2s")
+    CompletableFuture<String> rebuild() {
+      return CompletableFuture.completedFuture("ran");
+    }
   }
 
   static class Index {
