@@ -1,0 +1,29 @@
+/** Children that are strings become text nodes, so nothing a user typed is read as HTML. */
+export function element(tag, className, ...children) {
+  const node = Object.assign(document.createElement(tag), { className });
+  node.append(...children);
+  return node;
+}
+
+export const money = (cents) => (cents / 100).toFixed(2);
+
+const TOKENS = new RegExp(
+  [
+    /(?<comment>(?:\/\/|\/\*|-- ).*)/,
+    /(?<string>"[^"\n]*")/,
+    /(?<guard>@(?:Idempotent|IdempotencyKey|SubmitToken|NoRepeatSubmit|Debounce|Version)\b)/,
+    /(?<annotation>@\w+)/,
+    /(?<keyword>\b(?:async|await|case|catch|export|finally|function|if|new|return|switch|throws?|try)\b)/,
+    /\w+|[^]/,
+  ].map((token) => token.source).join('|'),
+  'g',
+);
+
+export function highlight(pre) {
+  const tokens = [...pre.textContent.matchAll(TOKENS)].map(({ 0: text, groups }) => {
+    const kind = Object.keys(groups).find((name) => groups[name]);
+    return kind ? element('span', kind, text) : text;
+  });
+  pre.replaceChildren(...tokens);
+  pre.normalize();
+}
