@@ -45,13 +45,17 @@ public final class BlockingStyle implements CallStyle {
 
   /** Returns whether the method's work may go on after it has returned. */
   public static boolean endsLater(AnnotatedMethod method) {
-    ResolvableType type = method.returnType();
-    boolean entity = type.toClass().getName().equals("org.springframework.http.ResponseEntity");
-    Class<?> result = (entity ? type.getGeneric() : type).toClass();
     boolean suspends =
         Arrays.stream(method.method().getParameterTypes())
             .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"));
-    return suspends || DEFERRED_RESULTS.stream().anyMatch(name -> isA(result, name));
+    return suspends || endsLater(method.returnType());
+  }
+
+  /** Returns whether a value of the type stands for work that may still go on. */
+  public static boolean endsLater(ResolvableType type) {
+    boolean entity = type.toClass().getName().equals("org.springframework.http.ResponseEntity");
+    Class<?> result = (entity ? type.getGeneric() : type).toClass();
+    return DEFERRED_RESULTS.stream().anyMatch(name -> isA(result, name));
   }
 
   @Override

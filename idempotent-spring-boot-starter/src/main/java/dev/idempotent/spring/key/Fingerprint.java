@@ -110,6 +110,7 @@ public final class Fingerprint {
     return switch (shape.kind()) {
       case FIELDS -> fields(value, shape);
       case TEXT -> tagged('t', Hash.bytes(value.toString()));
+      case PART -> tagged('x', PartContent.digest(value));
       case GETTER -> got(value, shape.name());
       default -> throw unusable("the content of a " + shape.name() + " cannot be read");
     };

@@ -20,6 +20,8 @@ record Shape(Kind kind, String name, List<Field> fields) {
     SKIPPED,
     /** Counts by what a getter gives: the stream of a servlet part, the body of an entity. */
     GETTER,
+    /** An upload on WebFlux. */
+    PART,
     FIELDS,
     /** A value of the JDK's, whose fields are closed to us. */
     TEXT,
@@ -69,6 +71,12 @@ record Shape(Kind kind, String name, List<Field> fields) {
     for (String supertype : supertypes(type).map(Class::getName).toList()) {
       if (FRAMEWORK_TYPES.contains(supertype)) {
         return new Shape(Kind.SKIPPED, supertype, List.of());
+      }
+      if (supertype.equals("org.springframework.http.codec.multipart.Part")) {
+        return new Shape(Kind.PART, supertype, List.of());
+      }
+      if (supertype.equals("org.reactivestreams.Publisher")) {
+        return new Shape(Kind.UNREADABLE, supertype, List.of());
       }
       String getter = GETTERS.get(supertype);
       if (getter != null) {

@@ -2,6 +2,7 @@ package dev.idempotent.spring.problem;
 
 import dev.idempotent.IdempotencyException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,8 +23,31 @@ public final class OwnHandlers {
   private final List<ControllerAdviceBean> advice;
   private final Map<Class<?>, ExceptionHandlerMethodResolver> resolvers = new ConcurrentHashMap<>();
 
-  public OwnHandlers(ApplicationContext context) {
-    this.advice = ControllerAdviceBean.findAnnotatedBeans(context);
+  /** Passes over advice of the {@code ignored} classes. */
+  public OwnHandlers(ApplicationContext context, Class<?>... ignored) {
+    this.advice =
+        ControllerAdviceBean.findAnnotatedBeans(context).stream()
+            .filter(bean -> !Arrays.asList(ignored).contains(bean.getBeanType()))
+            .toList();
+  }
+
+  /** Looks in each advice that applies, for a handler of any type, as Spring would. */
+  public @Nullable HandlerMethod findInAdvice(
+      @Nullable HandlerMethod controller, Throwable thrown) {
+    for (ControllerAdviceBean bean : advice) {
+      Class<?> type = bean.getBeanType();
+      if (type != null
+          && bean.isApplicableToBeanType(controller == null ? null : controller.getBeanType())) {
+        Method method =
+            resolvers
+                .computeIfAbsent(type, ExceptionHandlerMethodResolver::new)
+                .resolveMethodByThrowable(thrown);
+        if (method != null) {
+          return new HandlerMethod(bean.resolveBean(), method);
+        }
+      }
+    }
+    return null;
   }
 
   /** Looks in the controller, then in each advice that applies to it. */
