@@ -1,10 +1,26 @@
 package dev.idempotent.spring.autoconfigure;
 
+import dev.idempotent.spring.aspect.GuardAdvisor;
+import dev.idempotent.spring.config.IdempotentProperties;
+import dev.idempotent.spring.openapi.GuardedOperations;
+import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
 
 /** Guarded endpoints in springdoc's document. */
 @AutoConfiguration
+@ConditionalOnIdempotentEnabled
+@ConditionalOnClass(name = "org.springdoc.core.customizers.GlobalOperationCustomizer")
 public final class IdempotentOpenApiAutoConfiguration {
 
   IdempotentOpenApiAutoConfiguration() {}
+
+  @Bean
+  @ConditionalOnMissingBean(name = "idempotentOpenApiCustomizer")
+  GuardedOperations idempotentOpenApiCustomizer(
+      List<GuardAdvisor<?>> advisors, IdempotentProperties properties) {
+    return new GuardedOperations(advisors, properties);
+  }
 }

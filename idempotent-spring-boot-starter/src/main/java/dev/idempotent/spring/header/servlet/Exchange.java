@@ -149,6 +149,19 @@ final class Exchange implements AsyncListener {
     }
   }
 
+  /** Serves a forward, as to a JSP. The server takes no more output after one. */
+  void forward(ServletRequest in, ServletResponse out, FilterChain chain)
+      throws IOException, ServletException {
+    chain.doFilter(in, out);
+    if (!suspended && !escaped && !response.isError()) {
+      HandlerRun run = running.get();
+      if (run != null && !run.isInMethod()) {
+        end();
+      }
+      response.release();
+    }
+  }
+
   private void dispatch(ServletRequest in, ServletResponse out, FilterChain chain)
       throws IOException, ServletException {
     try {

@@ -27,6 +27,7 @@ final class HandlerRun implements CallableProcessingInterceptor {
   private final CompletableFuture<@Nullable Object> callableEnd = new CompletableFuture<>();
   private volatile @Nullable Object result;
   private volatile @Nullable Throwable failure;
+  private volatile boolean inMethod;
   private volatile boolean callableStarted;
 
   HandlerRun(KeyedHandler handler, Claim claim) {
@@ -45,13 +46,24 @@ final class HandlerRun implements CallableProcessingInterceptor {
   /** Runs the method. Retrying advice further out may have it run again; the last run counts. */
   @Nullable Object proceed(MethodInvocation invocation) throws Throwable {
     try {
+      inMethod = true;
       failure = null;
       result = CallStyle.proceed(invocation, claim);
-      return result;
+      // Spring may cancel what it is given at a time-out, which would hide the work's end.
+      return result instanceof CompletableFuture<?> future
+              && future.getClass() == CompletableFuture.class
+          ? future.copy()
+          : result;
     } catch (Throwable thrown) {
       failure = thrown;
       throw thrown;
+    } finally {
+      inMethod = false;
     }
+  }
+
+  boolean isInMethod() {
+    return inMethod;
   }
 
   /** Takes what the asynchronous part ended in: a value or an exception. */

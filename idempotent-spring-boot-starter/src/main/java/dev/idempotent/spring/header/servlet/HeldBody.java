@@ -83,13 +83,12 @@ final class HeldBody extends ServletOutputStream {
   void release() throws IOException {
     released = true;
     startSending();
-    copy = null;
     sendLast();
   }
 
   /** Forgets what was written; with {@code forGood}, what will be written too. */
   void clear(boolean forGood) {
-    copy = released ? null : new ByteArrayOutputStream();
+    copy = new ByteArrayOutputStream();
     last = NO_BYTE;
     sending = released;
     dropped = forGood;
@@ -103,7 +102,7 @@ final class HeldBody extends ServletOutputStream {
     return released;
   }
 
-  /** Returns the body, or null if it outgrew the limit or has been released. */
+  /** Returns the body, or null if it outgrew the limit. */
   byte @Nullable [] bytes() {
     ByteArrayOutputStream kept = copy;
     return kept == null ? null : kept.toByteArray();

@@ -1,7 +1,6 @@
 package dev.idempotent.spring.header.servlet;
 
 import dev.idempotent.spring.config.IdempotentProperties;
-import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -41,13 +40,18 @@ public final class IdempotencyKeyFilter extends OncePerRequestFilter {
   protected void doFilterInternal(
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws ServletException, IOException {
+    // The base class gets this filter all kinds of dispatch, but would hide the nested ones.
+    request.removeAttribute(getAlreadyFilteredAttributeName());
     Exchange exchange = Exchange.of(request);
     if (exchange == null) {
       new Exchange(request, response, settings.maxStoredResponse().toBytes()).start(chain);
-    } else if (request.getDispatcherType() == DispatcherType.ASYNC) {
-      exchange.resume(request, response, chain);
-    } else {
-      exchange.showError(request, response, chain);
+      return;
+    }
+    switch (request.getDispatcherType()) {
+      case ASYNC -> exchange.resume(request, response, chain);
+      case FORWARD -> exchange.forward(request, response, chain);
+      case ERROR -> exchange.showError(request, response, chain);
+      default -> chain.doFilter(request, response);
     }
   }
 }
