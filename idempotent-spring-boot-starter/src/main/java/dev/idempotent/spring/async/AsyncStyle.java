@@ -4,6 +4,7 @@ import dev.idempotent.guard.Guard;
 import dev.idempotent.guard.Operation;
 import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.aspect.AnnotatedMethod;
+import dev.idempotent.spring.aspect.BlockingStyle;
 import dev.idempotent.spring.aspect.CallStyle;
 import dev.idempotent.spring.call.GuardKit;
 import java.util.List;
@@ -37,6 +38,12 @@ public abstract class AsyncStyle implements CallStyle {
           "durable records the key in the method's transaction, which does not span the work behind a "
               + method.returnType().toClass().getSimpleName()
               + "; guard the blocking method that does the writes");
+    }
+    if (BlockingStyle.endsLater(resultType(method))) {
+      throw new IllegalArgumentException(
+          "its work may go on behind the result, a "
+              + resultType(method)
+              + ", and the end of that cannot be seen; return that result's value instead");
     }
     check(method, operation);
     return invocation -> invoke(invocation, calls, ContextCopy.of(invocation, kit), kit.guard());

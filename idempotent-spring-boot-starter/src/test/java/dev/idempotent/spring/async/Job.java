@@ -39,6 +39,10 @@ public final class Job {
     return run;
   }
 
+  public static boolean hasRun(String id) {
+    return ALL.get(id).runs() > 0;
+  }
+
   /** As {@link #run}, for work that blocks. */
   public static String runBlocking(String id) {
     try {
@@ -62,9 +66,13 @@ public final class Job {
     return threads;
   }
 
+  public void awaitStart() {
+    soon().until(() -> !runs.isEmpty());
+  }
+
   /** Waits for the first run to start, and returns its end. */
   public CompletableFuture<String> started() {
-    soon().until(() -> !runs.isEmpty());
+    awaitStart();
     return runs.get(0);
   }
 
