@@ -38,11 +38,10 @@ enum Part {
       assertProblem(app.post("/checkout", "", "Submit-Token", token), 409);
     }
   },
-  WEBFLUX("web", "webflux") {
+  WEBFLUX("webflux") {
     @Override
     void check(RunningApplication app) throws Exception {
       checkWeb(app);
-      assertRunsOnce(app, "/shipments/1");
     }
   },
   DATABASE("database") {

@@ -10,7 +10,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The same source serves MVC and WebFlux. */
 @RestController
 public class Orders {
   public record Order(String id) {}

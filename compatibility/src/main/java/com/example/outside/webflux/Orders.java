@@ -1,0 +1,36 @@
+package com.example.outside.webflux;
+
+import dev.idempotent.Idempotent;
+import dev.idempotent.spring.web.IdempotencyKey;
+import dev.idempotent.spring.web.NoRepeatSubmit;
+import java.net.URI;
+import java.util.UUID;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Mono;
+
+@RestController
+public class Orders {
+  public record Order(String id) {}
+
+  @PostMapping("/orders")
+  @Idempotent(key = "#order.id", name = "place-order")
+  public Mono<Order> place(@RequestBody Order order) {
+    return Mono.just(order);
+  }
+
+  @PostMapping("/comments")
+  @NoRepeatSubmit(ttl = 600)
+  public Mono<Order> comment(@RequestBody Order order) {
+    return Mono.just(order);
+  }
+
+  @PostMapping("/payments")
+  @IdempotencyKey
+  public Mono<ResponseEntity<UUID>> pay(@RequestBody Order order) {
+    UUID receipt = UUID.randomUUID();
+    return Mono.just(ResponseEntity.created(URI.create("/payments/" + receipt)).body(receipt));
+  }
+}
