@@ -25,12 +25,12 @@ class LeakTest extends GuardFixture {
         busy.run(call("k" + i), claim -> null);
       }
       assertThat(busy.drain(TTL)).isTrue();
-      assertThat(heap() - before).isGreaterThan(4_000_000);
+      long full = heap();
 
       millis.addAndGet(TTL.toMillis());
       busy.find(KEY).join();
 
-      assertThat(heap() - before).isLessThan(2_000_000);
+      assertThat(heap()).isLessThan(full - 3_000_000).isLessThan(before + 2_000_000);
     }
   }
 
