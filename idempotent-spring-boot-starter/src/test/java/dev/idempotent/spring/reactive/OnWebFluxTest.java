@@ -45,6 +45,8 @@ class OnWebFluxTest extends WebCases {
   static TestApp webFlux(Class<?>... beans) {
     return TestApp.of(beans)
         .web(WebApplicationType.REACTIVE)
+        // One request never ends, and a graceful shutdown would wait for it.
+        .properties("server.shutdown=immediate")
         .with(
             "NettyReactiveWebServer",
             "HttpHandler",
