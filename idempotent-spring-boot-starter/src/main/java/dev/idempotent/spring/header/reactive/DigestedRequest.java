@@ -117,7 +117,8 @@ final class DigestedRequest extends ServerHttpRequestDecorator {
     String filename = part.headers().getContentDisposition().getFilename();
     return part.content()
         .doOnNext(chunk -> add(chunk, content))
-        .doOnNext(DataBufferUtils::release)
+        // A method reference would name a superclass that older Spring versions lack.
+        .doOnNext(buffer -> DataBufferUtils.release(buffer))
         .then(Mono.fromSupplier(() -> fingerprint.part(part.name(), filename, content.finish())));
   }
 

@@ -103,8 +103,11 @@ public final class WebFluxStack implements WebStack {
   }
 
   private static List<String> headerLines(KeyedHandler handler, ContextView view) {
-    return ServerWebExchangeContextFilter.getExchange(view)
-        .map(exchange -> exchange.getRequest().getHeaders().getOrEmpty(handler.headerName()))
-        .orElse(List.of());
+    // HttpHeaders.get and getOrEmpty have other signatures in Spring 6.
+    return ServerWebExchangeContextFilter.getExchange(view).stream()
+        .flatMap(exchange -> exchange.getRequest().getHeaders().headerSet().stream())
+        .filter(header -> header.getKey().equalsIgnoreCase(handler.headerName()))
+        .flatMap(header -> header.getValue().stream())
+        .toList();
   }
 }
