@@ -1,5 +1,6 @@
 package dev.idempotent.spring.operations;
 
+import dev.idempotent.Idempotent;
 import dev.idempotent.guard.ErrorCode;
 import dev.idempotent.guard.Keys;
 import dev.idempotent.guard.Wording;
@@ -104,10 +105,23 @@ public final class IdempotentEndpoint {
       return key;
     }
     require(
+        takesPlainKeys(operation),
+        "This operation's keys hold more than what a client sends; give the whole key alone");
+    require(
         hasTenants ? tenant != null && !tenant.isBlank() : tenant == null,
         hasTenants ? "Keys are kept by tenant; add tenant" : "Keys have no tenant; leave it out");
     return new StoreKeys(prefix(), hasTenants ? context -> tenant : null)
         .of(kit.contexts().current(), wording(), Keys.part(operation), key);
+  }
+
+  /** A name that no annotation has may be a block's, or a listener's with its group. */
+  private boolean takesPlainKeys(String operation) {
+    List<String> annotations =
+        operations().operations().stream()
+            .filter(report -> report.name().equals(operation))
+            .map(OperationReport::annotation)
+            .toList();
+    return annotations.isEmpty() || annotations.contains(Idempotent.class.getSimpleName());
   }
 
   private String prefix() {

@@ -13,6 +13,7 @@ import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.KeyScope;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
+import dev.idempotent.spring.web.IdempotencyKey;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -27,6 +28,8 @@ import org.springframework.http.HttpMethod;
 import org.springframework.http.client.reactive.JdkClientHttpConnector;
 import org.springframework.test.web.reactive.server.WebTestClient;
 import org.springframework.test.web.reactive.server.WebTestClient.BodyContentSpec;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 class EndpointTest {
 
@@ -40,12 +43,13 @@ class EndpointTest {
   @Test
   void exposureAloneAllowsNoFreeingAndAStoreThatIsDownIs503() {
     try (ConfigurableApplicationContext app =
-        withActuator(TestApp.of(Payments.class).withMvc())
+        withActuator(TestApp.of(Payments.class, Charges.class).withMvc())
             .withRedis(Ports.HOST, Ports.free())
             .properties(EXPOSED, "idempotent.store-timeout=200ms")
             .start()) {
       send(app, HttpMethod.DELETE, "/keys?operation=pay&key=1", 405);
       send(app, HttpMethod.GET, "/keys?operation=pay&key=1&tenant=acme", 400);
+      send(app, HttpMethod.GET, "/keys?operation=charge&key=1", 400);
       send(app, HttpMethod.GET, "/keys?operation=pay&key=1", 503)
           .jsonPath("code")
           .isEqualTo("store_unavailable");
@@ -176,6 +180,13 @@ class EndpointTest {
         .expectStatus()
         .isEqualTo(status)
         .expectBody();
+  }
+
+  @RestController
+  static class Charges {
+    @PostMapping("/charges")
+    @IdempotencyKey(name = "charge")
+    public void charge() {}
   }
 
   static class Acme implements KeyScope {

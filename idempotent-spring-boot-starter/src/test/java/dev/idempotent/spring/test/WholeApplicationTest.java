@@ -4,6 +4,7 @@ import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.idempotent.Idempotent;
 import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import java.time.Duration;
@@ -17,18 +18,38 @@ import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.TestConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.annotation.Transactional;
 
-@SpringBootTest(properties = "idempotent.store=redis")
+@SpringBootTest(
+    properties = {
+      "idempotent.store=redis",
+      "spring.autoconfigure.exclude=org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration",
+      "spring.data.jpa.repositories.enabled=false",
+      "spring.main.lazy-initialization=true"
+    })
 @AutoConfigureIdempotency
 class WholeApplicationTest {
 
   @Autowired OrderController orders;
+  @Autowired Refunds refunds;
+  @Autowired JdbcTemplate database;
   @Autowired IdempotencyClock clock;
 
   @RepeatedTest(2)
   void theTestStoreTakesThePlaceOfTheApplications() {
     assertThat(orders.place("1")).isEqualTo("placed");
     assertRefused("duplicate_request", () -> orders.place("1"));
+  }
+
+  @RepeatedTest(2)
+  @Transactional
+  void aDurableCallJoinsTheTestsTransaction() {
+    refunds.refund("1");
+
+    assertRefused("duplicate_request", () -> refunds.refund("1"));
+    assertThat(database.queryForObject("SELECT count(*) FROM idempotent_key", int.class)).isOne();
   }
 
   @Test
@@ -48,7 +69,15 @@ class WholeApplicationTest {
     return ImportCandidates.load(annotation, getClass().getClassLoader()).getCandidates();
   }
 
+  static class Refunds {
+
+    @Idempotent(name = "refund", key = "#id", durable = true)
+    @Transactional
+    public void refund(String id) {}
+  }
+
   @TestConfiguration(proxyBeanMethods = false)
+  @Import(Refunds.class)
   static class OwnStore {
 
     @Bean
