@@ -1,0 +1,96 @@
+package dev.idempotent.faults;
+
+import dev.idempotent.servers.ChildJvm;
+import dev.idempotent.servers.RedisServer;
+import dev.idempotent.servers.TcpProxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+
+/** What can go wrong. Each fault is over when {@link #inflict} returns, but for a JVM's start. */
+enum Fault {
+  KILL_INSTANCE,
+  FREEZE_INSTANCE,
+  FREEZE_INSTANCE_PAST_LEASE,
+  CUT_CLIENTS,
+  LOSE_RESPONSES,
+  CUT_DATABASE,
+  LOSE_DATABASE_REPLIES,
+  CUT_REDIS,
+  LOSE_REDIS_REPLIES,
+  FREEZE_REDIS,
+  RESTART_REDIS_WITH_DATA,
+  RESTART_REDIS_EMPTY,
+  FAIL_OVER_KILLED,
+  FAIL_OVER_FROZEN;
+
+  /** The two lists run side by side, so that their faults overlap. */
+  static List<List<Fault>> lanes() {
+    List<Fault> all = List.of(values());
+    int firstOfRedis = all.indexOf(CUT_REDIS);
+    return List.of(all.subList(0, firstOfRedis), all.subList(firstOfRedis, all.size()));
+  }
+
+  void inflict(Deployment deployment, Clients clients, Random random) {
+    Instance instance = deployment.pick(random);
+    Duration moment = Duration.ofMillis(random.nextInt(200, 1000));
+    RedisSet redis = deployment.redis;
+    switch (this) {
+      case KILL_INSTANCE -> {
+        Time.require("a second instance", () -> deployment.up().size() > 1);
+        occupy(instance, clients, redis);
+        instance.killAndRestart();
+      }
+      case FREEZE_INSTANCE -> freeze(instance.ready(), moment);
+      case FREEZE_INSTANCE_PAST_LEASE -> {
+        occupy(instance, clients, redis);
+        freeze(instance.ready(), moment.plusSeconds(3));
+      }
+      case CUT_CLIENTS -> cut(instance.proxy, moment);
+      case LOSE_RESPONSES -> loseReplies(instance.proxy, moment);
+      case CUT_DATABASE -> cut(deployment.databaseProxy, moment);
+      case LOSE_DATABASE_REPLIES -> loseReplies(deployment.databaseProxy, moment);
+      case CUT_REDIS -> cut(redis.proxy(), moment);
+      case LOSE_REDIS_REPLIES -> loseReplies(redis.proxy(), moment);
+      case FREEZE_REDIS -> {
+        RedisServer master = redis.master();
+        master.freeze();
+        Time.pass(moment.plusSeconds(2));
+        master.thaw();
+      }
+      case RESTART_REDIS_WITH_DATA -> redis.restartWithData();
+      case RESTART_REDIS_EMPTY -> redis.restartEmpty();
+      case FAIL_OVER_KILLED -> redis.failOverKilled(moment);
+      case FAIL_OVER_FROZEN -> redis.failOverFrozen(moment);
+    }
+  }
+
+  /** Gives the instance a slow call in each mode, so that the fault hits some. */
+  private static void occupy(Instance instance, Clients clients, RedisSet redis) {
+    Time.require(
+        "a slow call to start",
+        () -> {
+          String key = HandWrittenAspect.PREFIX + clients.occupy(instance);
+          return Time.await(Duration.ofSeconds(1), () -> redis.holds(key));
+        });
+  }
+
+  private static void freeze(ChildJvm jvm, Duration time) {
+    jvm.freeze();
+    Time.pass(time);
+    jvm.thaw();
+  }
+
+  private static void cut(TcpProxy proxy, Duration time) {
+    proxy.refuse();
+    Time.pass(time);
+    proxy.resume();
+  }
+
+  private static void loseReplies(TcpProxy proxy, Duration time) {
+    for (int i = 0; i < 10; i++) {
+      proxy.loseNextReply();
+      Time.pass(time.dividedBy(10));
+    }
+  }
+}
