@@ -81,6 +81,12 @@ public enum ErrorCode {
         String code, @Nullable Duration retryAfter, String message, @Nullable Throwable cause) {
       super(code, retryAfter, message, cause);
     }
+
+    /** Duplicates are routine and come in storms; a trace would cost more than the rest of one. */
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+      return this;
+    }
   }
 
   private static final class Refusal extends IdempotencyException {

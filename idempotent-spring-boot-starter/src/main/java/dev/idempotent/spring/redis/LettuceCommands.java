@@ -2,8 +2,9 @@ package dev.idempotent.spring.redis;
 
 import dev.idempotent.guard.BlockingPool;
 import io.lettuce.core.RedisCommandExecutionException;
-import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.SetArgs;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -41,12 +42,8 @@ final class LettuceCommands implements Commands {
       byte[] script, List<byte[]> keys, List<byte[]> arguments) {
     return link()
         .send(
-            redis ->
-                redis.eval(
-                    script,
-                    ScriptOutputType.VALUE,
-                    keys.toArray(byte[][]::new),
-                    arguments.toArray(byte[][]::new)));
+            CommandType.EVAL,
+            arguments().add(script).add(keys.size()).addKeys(keys).addValues(arguments));
   }
 
   @Override
@@ -58,7 +55,15 @@ final class LettuceCommands implements Commands {
   public CompletableFuture<byte @Nullable []> setIfAbsentAndGet(
       byte[] key, byte[] value, Duration ttl) {
     return link()
-        .<byte[]>send(redis -> redis.setGet(key, value, new SetArgs().nx().px(ttl)))
+        .send(
+            CommandType.SET,
+            arguments()
+                .addKey(key)
+                .addValue(value)
+                .add("NX")
+                .add("PX")
+                .add(ttl.toMillis())
+                .add(CommandType.GET))
         .whenComplete(
             (previous, failure) -> {
               if (failure != null
@@ -68,6 +73,10 @@ final class LettuceCommands implements Commands {
                 hasSetIfAbsentAndGet = false;
               }
             });
+  }
+
+  private static CommandArgs<byte[], byte[]> arguments() {
+    return new CommandArgs<>(ByteArrayCodec.INSTANCE);
   }
 
   private LettuceLink link() {

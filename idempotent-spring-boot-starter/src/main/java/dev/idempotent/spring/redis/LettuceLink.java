@@ -1,23 +1,28 @@
 package dev.idempotent.spring.redis;
 
 import dev.idempotent.guard.BlockingPool;
+import io.lettuce.core.AbstractRedisAsyncCommands;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
-import io.lettuce.core.RedisFuture;
-import io.lettuce.core.RedisReadOnlyException;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.ValueOutput;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -52,17 +57,24 @@ final class LettuceLink {
             });
   }
 
-  <T> CompletableFuture<T> send(
-      Function<RedisClusterAsyncCommands<byte[], byte[]>, RedisFuture<T>> command) {
-    CompletableFuture<T> reply =
-        connection
-            .thenCompose(opened -> command.apply(opened.commands))
-            .whenComplete(
-                (value, failure) -> {
-                  if (failure != null && failure.getCause() instanceof RedisReadOnlyException) {
-                    demoted = true;
-                  }
-                });
+  /** Sends a command whose reply is a string or nil. */
+  CompletableFuture<byte @Nullable []> send(
+      CommandType type, CommandArgs<byte[], byte[]> arguments) {
+    AsyncCommand<byte[], byte[], byte @Nullable []> reply =
+        new AsyncCommand<>(new Command<>(type, new Reply(), arguments));
+    Connection open = opened();
+    if (open != null) {
+      open.dispatch.accept(reply);
+    } else {
+      connection.whenComplete(
+          (late, failure) -> {
+            if (failure == null) {
+              late.dispatch.accept(reply);
+            } else {
+              reply.completeExceptionally(failure);
+            }
+          });
+    }
     if (probe.reply.isDone()) {
       probe = new Probe(reply, System.nanoTime());
     }
@@ -70,8 +82,7 @@ final class LettuceLink {
   }
 
   boolean isUsable() {
-    Connection open =
-        connection.isDone() && !connection.isCompletedExceptionally() ? connection.join() : null;
+    Connection open = opened();
     if (open != null && open.sharded) {
       // One silent node says nothing of the others.
       return open.isOpen.getAsBoolean();
@@ -86,6 +97,10 @@ final class LettuceLink {
             || connection.isCompletedExceptionally()
             || (open != null && !open.isOpen.getAsBoolean());
     return !broken || now - createdAt < SHORTEST_LIFE_NANOS;
+  }
+
+  private @Nullable Connection opened() {
+    return connection.isDone() && !connection.isCompletedExceptionally() ? connection.join() : null;
   }
 
   /** Closes the connection once nobody can still be waiting for a reply on it. */
@@ -109,12 +124,12 @@ final class LettuceLink {
       }
       StatefulRedisClusterConnection<byte[], byte[]> own = cluster.connect(ByteArrayCodec.INSTANCE);
       ClusterWatch watch = new ClusterWatch(own);
-      return new Connection(own.async(), true, watch::inTouch, watch::close);
+      return new Connection(own::dispatch, true, watch::inTouch, watch::close);
     }
     try {
       StatefulRedisConnection<byte[], byte[]> own =
           ((RedisClient) client).connect(ByteArrayCodec.INSTANCE);
-      return new Connection(own.async(), false, own::isOpen, () -> closeQuietly(own));
+      return new Connection(new SharedFlush(own), false, own::isOpen, () -> closeQuietly(own));
     } catch (IllegalStateException clientHasNoAddress) {
       return shared(factory);
     }
@@ -135,14 +150,30 @@ final class LettuceLink {
   private static Connection shared(LettuceConnectionFactory factory) {
     RedisConnection shared = factory.getConnection();
     return new Connection(
-        (RedisClusterAsyncCommands<byte[], byte[]>) shared.getNativeConnection(),
+        ((AbstractRedisAsyncCommands<byte[], byte[]>) shared.getNativeConnection()).getConnection()
+            ::dispatch,
         false,
         () -> true,
         shared::close);
   }
 
+  /** Notices a master that has become a replica. */
+  private final class Reply extends ValueOutput<byte[], byte[]> {
+    Reply() {
+      super(ByteArrayCodec.INSTANCE);
+    }
+
+    @Override
+    public void setError(ByteBuffer message) {
+      super.setError(message);
+      if (String.valueOf(getError()).contains("READONLY")) {
+        demoted = true;
+      }
+    }
+  }
+
   private record Connection(
-      RedisClusterAsyncCommands<byte[], byte[]> commands,
+      Consumer<AsyncCommand<byte[], byte[], ?>> dispatch,
       boolean sharded,
       BooleanSupplier isOpen,
       Runnable close) {}
