@@ -41,6 +41,13 @@ public interface IdempotentOperation {
    */
   <E extends Exception> boolean runOnce(String key, Action<E> action) throws E;
 
+  /**
+   * Drops one of this operation's keys, whoever holds it.
+   *
+   * @throws IdempotencyException if the key is blank or the store does not answer
+   */
+  void forget(String key);
+
   /** Work with a result. */
   @FunctionalInterface
   interface Block<T extends @Nullable Object, E extends Exception> {

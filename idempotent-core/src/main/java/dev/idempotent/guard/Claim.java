@@ -7,6 +7,9 @@ import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,11 +25,19 @@ public final class Claim implements Admission {
   private static final System.Logger LOG = System.getLogger(Claim.class.getName());
   private static final byte[] NO_RECEIPT = {};
 
+  /**
+   * The application's duplicates that a claim has taken as its own; to those further out they are
+   * failures.
+   */
+  private static final Set<Throwable> TAKEN =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   private final Call call;
   private final Holds.@Nullable Hold hold;
   private final Answers answers;
   private volatile @Nullable Entry found;
   private volatile boolean undone;
+  private volatile boolean committed;
   private volatile Predicate<Throwable> alsoKeptOn = cause -> false;
   private volatile @Nullable Function<byte[], CompletableFuture<?>> receiptCopy;
 
@@ -55,8 +66,10 @@ public final class Claim implements Admission {
     }
     byte[] receipt = receiptFor(result);
     boolean enlisted =
-        call.transaction()
-            .enlist(call.key(), done(receipt), ending -> end(after(ending), receipt, () -> null));
+        !committed
+            && call.transaction()
+                .enlist(
+                    call.key(), done(receipt), ending -> end(after(ending), receipt, () -> null));
     return enlisted
         ? completedFuture(new Answer(Outcome.COMPLETED, () -> result))
         : end(Outcome.COMPLETED, receipt, () -> result);
@@ -68,22 +81,26 @@ public final class Claim implements Admission {
     if (earlier != null) {
       return duplicateOf(earlier, null);
     }
+    Answer.Content rethrow =
+        () -> {
+          throw failure;
+        };
+    if (committed) {
+      return end(Outcome.COMPLETED, receiptWithoutResult(), rethrow);
+    }
     Operation operation = call.operation();
     if (Causes.match(failure, operation.duplicateOn())) {
       return duplicateOf(done(NO_RECEIPT), failure);
     }
     Outcome outcome = Outcome.RELEASED;
-    if (failure instanceof DuplicateRequestException && !ErrorCode.isRefusal(failure)) {
+    if (failure instanceof DuplicateRequestException
+        && !ErrorCode.isRefusal(failure)
+        && TAKEN.add(failure)) {
       outcome = Outcome.DUPLICATE_REQUEST;
     } else if (leavesOutcomeUnknown(failure)) {
       outcome = Outcome.ABANDONED;
     }
-    return end(
-        outcome,
-        NO_RECEIPT,
-        () -> {
-          throw failure;
-        });
+    return end(outcome, NO_RECEIPT, rethrow);
   }
 
   /** Frees the key of work that never started. */
@@ -102,7 +119,6 @@ public final class Claim implements Admission {
    */
   public void found(@Nullable Entry earlier) {
     found = earlier;
-    undone = false;
   }
 
   /** Returns whether the work was left out, since {@link #found} was told of an earlier call. */
@@ -110,9 +126,14 @@ public final class Claim implements Admission {
     return found != null;
   }
 
-  /** Says that the work is rolled back although it returns, which releases the key. */
-  public void undone() {
-    undone = true;
+  /** Says whether the work is rolled back although it returns, which releases the key. */
+  public void undone(boolean rolledBack) {
+    undone = rolledBack;
+  }
+
+  /** Says that the work has committed, so that no later exception or rollback releases the key. */
+  public void committed() {
+    committed = true;
   }
 
   /** Widens {@code keepOn} for the rest of this call, to any exception with such a cause. */

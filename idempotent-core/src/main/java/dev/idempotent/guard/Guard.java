@@ -104,6 +104,7 @@ public final class Guard implements AutoCloseable {
 
   /** Drops a key, whoever holds it; fails if the store does not answer in time. */
   public CompletableFuture<Boolean> forget(String key) {
+    holds.forget(key);
     Ledger lasting = ledger;
     // The ledger goes first, or a retry in between would copy its record back into the store.
     return (lasting == null ? completedFuture(false) : lasting.remove(key))

@@ -41,6 +41,10 @@ final class Holds {
     return new Hold(call);
   }
 
+  void forget(String key) {
+    settler.forget(key);
+  }
+
   int running() {
     return running.size();
   }

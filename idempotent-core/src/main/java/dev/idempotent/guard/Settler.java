@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Writes how calls ended: at once or in the next batch, and again until the store confirms it. */
@@ -21,17 +22,24 @@ import org.jspecify.annotations.Nullable;
 final class Settler {
 
   private static final System.Logger LOG = System.getLogger(Settler.class.getName());
+
+  /** Under load, a whole tick's completions at once would hold up every claim behind them. */
+  private static final int FULL_BATCH = 64;
+
   private static final int MAX_UNWRITTEN = 10_000;
   private static final int MAX_RETRIES = 100_000;
+  private static final long MAX_RETRY_BYTES = 64L << 20;
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   /** A frozen store applies a claim whenever it wakes, however short the claim's own life. */
   private static final Duration TAKE_BACK_FOR = Duration.ofHours(1);
 
-  private final Map<String, Change> unwritten = new ConcurrentHashMap<>();
+  private final Map<String, Write> unwritten = new ConcurrentHashMap<>();
   private final Queue<Write> nextBatch = new ConcurrentLinkedQueue<>();
   private final Queue<Write> retries = new ConcurrentLinkedQueue<>();
   private final AtomicInteger retryCount = new AtomicInteger();
+  private final AtomicLong retryBytes = new AtomicLong();
+  private final AtomicInteger batched = new AtomicInteger();
   private final AtomicInteger open = new AtomicInteger();
   private final TimedStore store;
   private final Ticker ticker;
@@ -49,14 +57,18 @@ final class Settler {
    * if the key turns out not to be the owner's. If awaited, the future ends with the first attempt.
    */
   CompletableFuture<?> settle(Change change, Duration hold, boolean awaited, Runnable refused) {
-    unwritten.put(change.key(), change);
     Write write = open(change, hold, refused);
+    unwritten.put(change.key(), write);
     // Callers that outrun the batches do their own writing, which slows them to the store's pace.
     if (awaited || unwritten.size() > MAX_UNWRITTEN) {
       return follow(write, store.update(change));
     }
     nextBatch.add(write);
-    ticker.wake();
+    if (batched.incrementAndGet() % FULL_BATCH == 0) {
+      send(takeBatch());
+    } else {
+      ticker.wake();
+    }
     return completedFuture(null);
   }
 
@@ -70,7 +82,16 @@ final class Settler {
 
   /** Returns how the key's last call here ended, if the store has not confirmed that yet. */
   @Nullable Change unwritten(String key) {
-    return unwritten.get(key);
+    Write write = unwritten.get(key);
+    return write == null ? null : write.change;
+  }
+
+  /** Says that the key is being dropped on purpose, so that its unwritten outcome is no loss. */
+  void forget(String key) {
+    Write write = unwritten.get(key);
+    if (write != null) {
+      write.refused = () -> {};
+    }
   }
 
   boolean isEmpty() {
@@ -82,27 +103,38 @@ final class Settler {
     return new Write(change, System.nanoTime() + patience.toNanos(), refused);
   }
 
-  private boolean flush(long now) {
+  private List<Write> takeBatch() {
     List<Write> batch = new ArrayList<>();
     for (Write write = nextBatch.poll(); write != null; write = nextBatch.poll()) {
       batch.add(write);
     }
+    return batch;
+  }
+
+  private boolean flush(long now) {
+    List<Write> batch = takeBatch();
     if (now - retryAt >= 0) {
       retryAt = now + RETRY_NANOS;
       // One write is enough to learn that the store is back.
       for (int left = Math.min(retryCount.get(), failing ? 1 : MAX_RETRIES); left > 0; left--) {
-        batch.add(retries.remove());
+        Write write = retries.remove();
+        batch.add(write);
+        retryBytes.addAndGet(-write.change.result().length);
         retryCount.decrementAndGet();
       }
     }
+    send(batch);
+    return retryCount.get() > 0;
+  }
+
+  private void send(List<Write> batch) {
     if (!batch.isEmpty()) {
       List<CompletableFuture<Boolean>> answers =
-          store.updateAll(batch.stream().map(Write::change).toList());
+          store.updateAll(batch.stream().map(write -> write.change).toList());
       for (int i = 0; i < batch.size(); i++) {
         follow(batch.get(i), answers.get(i));
       }
     }
-    return retryCount.get() > 0;
   }
 
   private CompletableFuture<?> follow(Write write, CompletableFuture<Boolean> answer) {
@@ -126,15 +158,32 @@ final class Settler {
   }
 
   private void retry(Write write) {
+    Change change = write.change;
+    if (retryBytes.get() + change.result().length > MAX_RETRY_BYTES) {
+      // That the key is done matters more than its result.
+      write.change =
+          new Change(change.key(), change.owner(), change.state(), change.ttl(), new byte[0]);
+    }
+    retryBytes.addAndGet(write.change.result().length);
     retries.add(write);
     retryCount.incrementAndGet();
     ticker.wake();
   }
 
   private void close(Write write) {
-    unwritten.remove(write.change.key(), write.change);
+    unwritten.remove(write.change.key(), write);
     open.decrementAndGet();
   }
 
-  private record Write(Change change, long giveUpAt, Runnable refused) {}
+  private static final class Write {
+    final long giveUpAt;
+    volatile Change change;
+    volatile Runnable refused;
+
+    Write(Change change, long giveUpAt, Runnable refused) {
+      this.change = change;
+      this.giveUpAt = giveUpAt;
+      this.refused = refused;
+    }
+  }
 }

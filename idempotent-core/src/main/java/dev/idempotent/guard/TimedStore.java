@@ -51,7 +51,7 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
 
   /**
    * If the claim fails, it may still have landed or land later. {@code takeBack} then runs once the
-   * store itself is through with it, and so cannot overtake it.
+   * store itself is through with it, so that only a claim held up in the network can come after it.
    */
   CompletableFuture<Optional<Entry>> claim(
       String key, long owner, Duration hold, Runnable takeBack) {

@@ -31,6 +31,7 @@ final class Waiters implements AutoCloseable {
   private final Set<Waiter> waiting = ConcurrentHashMap.newKeySet();
   private final TimedStore store;
   private final Ticker ticker;
+  private volatile boolean closed;
 
   Waiters(TimedStore store, Ticker ticker) {
     this.store = store;
@@ -47,6 +48,9 @@ final class Waiters implements AutoCloseable {
     waiting.add(waiter);
     arrivals.add(waiter);
     ticker.wake();
+    if (closed) {
+      waiter.giveUp();
+    }
     return waiter.turn.whenComplete((seen, failure) -> waiting.remove(waiter));
   }
 
@@ -60,6 +64,7 @@ final class Waiters implements AutoCloseable {
 
   @Override
   public void close() {
+    closed = true;
     waiting.forEach(Waiter::giveUp);
   }
 

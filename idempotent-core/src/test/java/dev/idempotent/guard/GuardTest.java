@@ -122,6 +122,15 @@ class GuardTest extends GuardFixture {
   }
 
   @Test
+  void aNestedMethodsOwnDuplicateKeepsItsKeyAndReleasesTheOuterOne() {
+    Answer outer =
+        guard.run(call("outer"), claim -> fail(new DuplicateRequestException("Coupon used")).get());
+
+    assertThat(outer.outcome()).isEqualTo(Outcome.RELEASED);
+    assertRefused("duplicate_request", run(call()));
+  }
+
+  @Test
   void workThatNeverStartedIsReleasedAndWorkThatNeverEndsIsAbandoned() {
     assertThat(claim(call()).release().join().outcome()).isEqualTo(Outcome.RELEASED);
     assertThat(claim(call()).abandon().join().outcome()).isEqualTo(Outcome.ABANDONED);

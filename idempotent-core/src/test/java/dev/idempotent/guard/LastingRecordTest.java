@@ -1,6 +1,7 @@
 package dev.idempotent.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.InMemoryIdempotencyStore;
@@ -48,10 +49,20 @@ class LastingRecordTest extends GuardFixture {
   @Test
   void workThatIsUndoneReleasesItsKeyAndStillGivesItsResult() throws Throwable {
     Claim claim = claim(call());
-    claim.undone();
+    claim.undone(true);
 
     assertThat(claim.returned("result").join().get()).isEqualTo("result");
     assertThat(state()).isNull();
+  }
+
+  @Test
+  void whatHasCommittedCompletesItsKeyWhateverIsThrownAfterIt() {
+    IOException late = new IOException();
+    Claim claim = claim(call());
+    claim.committed();
+
+    assertThatThrownBy(claim.threw(late).join()::get).isSameAs(late);
+    assertRefused("duplicate_request", run(call()));
   }
 
   @Test

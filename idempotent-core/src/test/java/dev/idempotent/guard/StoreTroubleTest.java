@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.io.IOException;
 import java.time.Duration;
@@ -177,6 +178,37 @@ class StoreTroubleTest extends GuardFixture {
     claim.returned("result").join();
 
     await().until(() -> lost.contains(KEY));
+  }
+
+  @Test
+  void aKeyForgottenBeforeItsCompletionIsWrittenIsNoLostClaim() throws InterruptedException {
+    run(call());
+
+    guard.forget(KEY).join();
+
+    assertThat(guard.drain(TTL)).isTrue();
+    assertThat(lost).isEmpty();
+  }
+
+  @Test
+  void resultsWaitingForARetryAreDroppedPast64MegabytesButTheirKeysComplete()
+      throws InterruptedException {
+    operation.lease(TTL);
+    byte[] result = new byte[20 << 20];
+    List<Claim> claims = IntStream.range(0, 5).mapToObj(i -> claim(call("k" + i))).toList();
+    store.down = true;
+    for (Claim claim : claims) {
+      claim.found(new Entry(State.DONE, 0, Duration.ZERO, result));
+      claim.returned(null).join();
+    }
+
+    store.down = false;
+
+    assertThat(guard.drain(TTL)).isTrue();
+    assertThat(IntStream.range(0, 5).mapToObj(i -> store.peek("k" + i).orElseThrow()))
+        .allMatch(entry -> entry.state() == State.DONE)
+        .filteredOn(entry -> entry.result().length > 0)
+        .hasSize(3);
   }
 
   @Test

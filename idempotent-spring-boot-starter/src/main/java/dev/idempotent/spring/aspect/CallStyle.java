@@ -4,6 +4,7 @@ import dev.idempotent.guard.Call;
 import dev.idempotent.guard.Claim;
 import dev.idempotent.guard.Operation;
 import dev.idempotent.spring.CallContext;
+import dev.idempotent.spring.call.CommitsInDoubt;
 import dev.idempotent.spring.call.GuardKit;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +51,7 @@ public interface CallStyle {
     all.add(claim);
     shared.setUserAttribute(Claim.class.getName(), all);
     try {
-      return invocation.proceed();
+      return CommitsInDoubt.watch(claim, watched -> invocation.proceed());
     } finally {
       shared.setUserAttribute(Claim.class.getName(), outer);
     }

@@ -1,18 +1,19 @@
 package dev.idempotent.spring.aspect;
 
 import dev.idempotent.guard.Claim;
-import java.sql.SQLException;
 import java.util.List;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Sees what cannot be seen from outside a method's own transaction: a return that is rolled back,
- * and an exception that comes from the commit and so may follow a success.
+ * and a commit that stands although an exception or the caller's rollback follows it.
  */
 public final class CommitWatch extends InnerAdvice {
 
@@ -21,32 +22,37 @@ public final class CommitWatch extends InnerAdvice {
 
   @Override
   protected boolean appliesTo(AnnotatedMethod method) {
-    return attributes.getTransactionAttribute(method.method(), method.beanClass()) != null;
+    return attributes.getTransactionAttribute(method.method(), method.beanClass()) != null
+        && !BlockingStyle.endsLater(method);
   }
 
   @Override
   protected @Nullable Object proceed(MethodInvocation invocation, List<Claim> claims)
       throws Throwable {
     Object result = invocation.proceed();
-    if (!claims.isEmpty() && TransactionSynchronizationManager.isActualTransactionActive()) {
-      boolean undone = TransactionAspectSupport.currentTransactionStatus().isRollbackOnly();
-      for (Claim claim : claims) {
-        if (undone) {
-          claim.undone();
-        } else if (!claim.call().operation().durable()) {
-          claim.keepOn(CommitWatch::isLostConnection);
-        }
-      }
+    if (claims.isEmpty() || !TransactionSynchronizationManager.isActualTransactionActive()) {
+      return result;
+    }
+    TransactionStatus transaction = TransactionAspectSupport.currentTransactionStatus();
+    // Set on each attempt, since advice between the guard and the transaction may retry.
+    claims.forEach(claim -> claim.undone(transaction.isRollbackOnly()));
+    if (transaction.isNewTransaction()
+        && TransactionSynchronizationManager.isSynchronizationActive()) {
+      TransactionSynchronizationManager.registerSynchronization(new Commit(claims));
     }
     return result;
   }
 
-  /** A database that refuses a commit says why. SQL states 08 and 57P mean that it was gone. */
-  private static boolean isLostConnection(Throwable cause) {
-    if (!(cause instanceof SQLException failure)) {
-      return false;
+  private record Commit(List<Claim> claims) implements TransactionSynchronization {
+    /** Unlike afterCommit, this is called even if another callback has thrown. */
+    @Override
+    public void afterCompletion(int status) {
+      if (status == STATUS_COMMITTED && claims.stream().noneMatch(Claim::isDuplicate)) {
+        // A durable call's retry asks the database, which has the result too.
+        claims.stream()
+            .filter(claim -> !claim.call().operation().durable())
+            .forEach(Claim::committed);
+      }
     }
-    String state = failure.getSQLState();
-    return state == null || state.startsWith("08") || state.startsWith("57P");
   }
 }

@@ -11,7 +11,9 @@ import dev.idempotent.spring.call.GuardKit;
 import dev.idempotent.spring.key.Expressions.Condition;
 import dev.idempotent.spring.key.Fingerprint;
 import dev.idempotent.spring.key.UnusableKeyException;
+import java.util.List;
 import java.util.Objects;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,14 @@ public record MethodCalls(
   /** Returns the default key: the caller, the arguments and, on a handler, the request line. */
   public static KeySource byFingerprint(AnnotatedMethod method, GuardKit kit) {
     boolean handler = method.isHandler();
+    List<Class<?>> parameters = List.of(method.method().getParameterTypes());
+    if (parameters.stream().allMatch(Fingerprint::skips)
+        && parameters.stream().anyMatch(type -> type.getName().matches(".*(Request|Exchange)"))) {
+      LogFactory.getLog(MethodCalls.class)
+          .warn(
+              method
+                  + " takes only the request itself, whose body is no part of a fingerprint, so one caller's different bodies count as duplicates. Bind the body to a parameter, or give a key.");
+    }
     return (arguments, context) ->
         Fingerprint.of(
             kit.callers().of(context), handler ? context.requestLine() : null, arguments);

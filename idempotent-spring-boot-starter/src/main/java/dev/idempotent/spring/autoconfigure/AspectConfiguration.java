@@ -4,6 +4,7 @@ import dev.idempotent.spring.aspect.CommitWatch;
 import dev.idempotent.spring.aspect.GuardAdvisor;
 import dev.idempotent.spring.aspect.IdempotentAspect;
 import dev.idempotent.spring.aspect.StartupCheck;
+import dev.idempotent.spring.call.CommitsInDoubt;
 import java.util.List;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -36,6 +37,12 @@ final class AspectConfiguration {
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static CommitWatch idempotentCommitWatch() {
     return new CommitWatch();
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static CommitsInDoubt idempotentCommitsInDoubt() {
+    return new CommitsInDoubt();
   }
 
   @Bean

@@ -78,6 +78,12 @@ final class BlockOperation implements IdempotentOperation {
     return answer.outcome() != Outcome.SKIPPED;
   }
 
+  @Override
+  public void forget(String key) {
+    GuardedIdempotency.forget(
+        kit, (context, wording) -> kit.keys().of(context, wording, namespace, key));
+  }
+
   private Answer run(Operation operation, String key, Guard.Work work) {
     CallContext context = kit.contexts().current();
     Wording wording = kit.wordings().of(context, "");
@@ -87,9 +93,9 @@ final class BlockOperation implements IdempotentOperation {
             kit.keys().of(context, wording, namespace, key),
             result -> kit.failures().failed(new Object[0], result),
             null,
-            SpringTransaction.CURRENT,
+            GuardedIdempotency.transaction(kit),
             wording);
-    return kit.guard().run(call, work);
+    return kit.guard().run(call, claim -> CommitsInDoubt.watch(claim, work));
   }
 
   @SuppressWarnings("unchecked") // Any checked exception is the block's own.

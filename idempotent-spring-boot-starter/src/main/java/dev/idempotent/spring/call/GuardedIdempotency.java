@@ -4,11 +4,13 @@ import dev.idempotent.Idempotency;
 import dev.idempotent.IdempotentOperation;
 import dev.idempotent.guard.Answer;
 import dev.idempotent.guard.Call;
+import dev.idempotent.guard.CallerTransaction;
 import dev.idempotent.guard.ErrorCode;
 import dev.idempotent.guard.Wording;
 import dev.idempotent.spring.CallContext;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiFunction;
 
 /** The {@link Idempotency} API, as a front on the guard. */
 public final class GuardedIdempotency implements Idempotency {
@@ -35,7 +37,7 @@ public final class GuardedIdempotency implements Idempotency {
             kit.settings().start(MARK).ttl(ttl).build(),
             kit.keys().of(context, wording, key),
             wording);
-    Answer answer = kit.guard().run(call.in(SpringTransaction.CURRENT), claim -> null);
+    Answer answer = kit.guard().run(call.in(transaction(kit)), claim -> null);
     return switch (answer.outcome()) {
       case DUPLICATE_REQUEST, REQUEST_IN_PROGRESS, OUTCOME_UNKNOWN -> false;
       default -> {
@@ -47,10 +49,23 @@ public final class GuardedIdempotency implements Idempotency {
 
   @Override
   public void forget(String key) {
+    forget(kit, (context, wording) -> kit.keys().of(context, wording, key));
+  }
+
+  /** When disabled, not even a transaction's own earlier calls may count. */
+  static CallerTransaction transaction(GuardKit kit) {
+    return kit.settings().properties().enabled()
+        ? SpringTransaction.CURRENT
+        : CallerTransaction.NONE;
+  }
+
+  static void forget(GuardKit kit, BiFunction<CallContext, Wording, String> storeKey) {
     CallContext context = kit.contexts().current();
     Wording wording = kit.wordings().of(context, "");
+    String key = storeKey.apply(context, wording);
+    SpringTransaction.withdraw(key);
     try {
-      kit.guard().forget(kit.keys().of(context, wording, key)).join();
+      kit.guard().forget(key).join();
     } catch (CompletionException failure) {
       throw wording.error(ErrorCode.STORE_UNAVAILABLE, failure.getCause());
     }

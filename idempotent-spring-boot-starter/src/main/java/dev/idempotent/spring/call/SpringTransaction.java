@@ -41,6 +41,15 @@ public final class SpringTransaction implements CallerTransaction {
     return enlistment == null ? null : enlistment.byKey.get(key);
   }
 
+  /** Releases a key that this transaction has enlisted, whatever becomes of the transaction. */
+  static void withdraw(String key) {
+    Enlistment enlistment = isRunning() ? existing() : null;
+    if (enlistment != null && enlistment.byKey.remove(key) != null) {
+      // Replaced, not removed, since savepoints are positions in this list.
+      enlistment.inOrder.replaceAll(each -> each.key.equals(key) ? each.released() : each);
+    }
+  }
+
   private static boolean isRunning() {
     return TransactionSynchronizationManager.isActualTransactionActive()
         && TransactionSynchronizationManager.isSynchronizationActive();
@@ -56,7 +65,12 @@ public final class SpringTransaction implements CallerTransaction {
     return null;
   }
 
-  private record Enlisted(String key, Entry done, Function<Ending, CompletableFuture<?>> settle) {}
+  private record Enlisted(String key, Entry done, Function<Ending, CompletableFuture<?>> settle) {
+    Enlisted released() {
+      CompletableFuture<?> release = settle.apply(Ending.ROLLED_BACK);
+      return new Enlisted(key, done, ending -> release);
+    }
+  }
 
   /** All the keys of one transaction. */
   private static final class Enlistment implements TransactionSynchronization {

@@ -55,11 +55,18 @@ public final class Fingerprint {
     return Hash.text(Hash.digest().digest(new Fingerprint().sequence(Arrays.asList(values))));
   }
 
+  /** Returns whether arguments of this type are the framework's, and so left out. */
+  public static boolean skips(Class<?> type) {
+    return Shape.isFrameworkType(type);
+  }
+
   private byte[] encode(@Nullable Object value) {
     if (value == null) {
       return ABSENT;
     }
-    String text = Scalars.text(value);
+    // The decimal text of some of these differs between JDKs.
+    boolean binary = value instanceof Double || value instanceof Float;
+    String text = binary ? Double.toHexString(((Number) value).doubleValue()) : Scalars.text(value);
     if (text != null) {
       return tagged(
           value instanceof Number ? 'n' : value instanceof Boolean ? 'b' : 't', Hash.bytes(text));
@@ -120,13 +127,18 @@ public final class Fingerprint {
     List<Object> members = new ArrayList<>(List.of(shape.name()));
     for (Field field : shape.fields()) {
       Object member = ReflectionUtils.getField(field, value);
-      // Without the nulls, adding an optional field to a class changes no fingerprint.
-      if (member != null) {
+      // Without the defaults, adding an optional field to a class changes no fingerprint.
+      if (member != null && !isPrimitiveDefault(field, member)) {
         members.add(field.getName());
         members.add(member);
       }
     }
     return tagged('o', sequence(members));
+  }
+
+  private static boolean isPrimitiveDefault(Field field, Object value) {
+    return field.getType().isPrimitive()
+        && (value.equals(false) || (value instanceof Number number && number.doubleValue() == 0));
   }
 
   private byte[] got(Object value, String getter) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import org.springframework.expression.TypedValue;
 import org.springframework.expression.spel.ExpressionState;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.Literal;
 import org.springframework.expression.spel.ast.OpPlus;
 import org.springframework.expression.spel.ast.SpelNodeImpl;
 import org.springframework.util.ReflectionUtils;
@@ -45,9 +46,16 @@ final class Join extends SpelNodeImpl {
   public TypedValue getValueInternal(ExpressionState state) {
     Object left = plus.getChild(0).getValue(state);
     Object right = plus.getChild(1).getValue(state);
-    return left instanceof Number && right instanceof Number
-        ? plus.getValueInternal(state)
-        : new TypedValue(KeyExpression.text(left, source) + KeyExpression.text(right, source));
+    if (!(left instanceof Number && right instanceof Number)) {
+      return new TypedValue(KeyExpression.text(left, source) + KeyExpression.text(right, source));
+    }
+    if (plus.getChild(0) instanceof Literal || plus.getChild(1) instanceof Literal) {
+      return plus.getValueInternal(state);
+    }
+    throw new IllegalStateException(
+        "The key "
+            + source
+            + " adds two numbers, so 1 + 4 and 2 + 3 would be one call; write {#a, #b}");
   }
 
   @Override

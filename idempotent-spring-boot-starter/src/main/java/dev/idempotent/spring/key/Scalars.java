@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
 import java.util.Calendar;
+import java.util.Currency;
 import java.util.Date;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ final class Scalars {
   static @Nullable String text(Object value) {
     if (value instanceof CharSequence
         || value instanceof UUID
+        || value instanceof Currency
         || value instanceof Boolean
         || value instanceof Character) {
       return value.toString();

@@ -67,6 +67,10 @@ record Shape(Kind kind, String name, List<Field> fields) {
     return SHAPES.get(type);
   }
 
+  static boolean isFrameworkType(Class<?> type) {
+    return supertypes(type).map(Class::getName).anyMatch(FRAMEWORK_TYPES::contains);
+  }
+
   private static Shape inspect(Class<?> type) {
     for (String supertype : supertypes(type).map(Class::getName).toList()) {
       if (FRAMEWORK_TYPES.contains(supertype)) {
@@ -87,10 +91,20 @@ record Shape(Kind kind, String name, List<Field> fields) {
     ReflectionUtils.doWithFields(type, fields::add, Shape::holdsContent);
     // Stable, so a field that hides another of its name keeps its place.
     fields.sort(Comparator.comparing(Field::getName));
+    // Even where --add-opens would let us in, since not every instance need have that flag.
     boolean fromJdk =
-        type.getModule().isNamed()
-            && !type.getModule().isOpen(type.getPackageName(), Shape.class.getModule());
-    if (!fromJdk && !type.isHidden() && fields.stream().allMatch(Field::trySetAccessible)) {
+        type.getClassLoader() == null
+            || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
+    boolean allTransient =
+        fields.isEmpty()
+            && supertypes(type)
+                .flatMap(each -> Arrays.stream(each.getDeclaredFields()))
+                .anyMatch(
+                    field -> !field.isSynthetic() && !Modifier.isStatic(field.getModifiers()));
+    if (!fromJdk
+        && !allTransient
+        && !type.isHidden()
+        && fields.stream().allMatch(Field::trySetAccessible)) {
       // The simple name tells a Debit from a Credit, and survives a move to another package.
       return new Shape(Kind.FIELDS, type.getSimpleName(), List.copyOf(fields));
     }

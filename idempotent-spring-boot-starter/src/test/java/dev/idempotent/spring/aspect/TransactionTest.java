@@ -23,12 +23,15 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 @ExtendWith(OutputCaptureExtension.class)
@@ -90,6 +93,56 @@ class TransactionTest {
         .isNotNull();
 
     assertRefused("outcome_unknown", () -> ledger.bookAnd(id, () -> {}));
+  }
+
+  @Test
+  void soDoesOneLostInATransactionFurtherDown() {
+    assertThat(
+            catchThrowable(
+                () ->
+                    ledger.handle(
+                        id,
+                        () ->
+                            caller.executeWithoutResult(
+                                transaction -> {
+                                  sql.update("insert into entry values (?)", id);
+                                  loseConnection();
+                                }))))
+        .isNotNull();
+
+    assertRefused("outcome_unknown", () -> ledger.handle(id, () -> {}));
+  }
+
+  @Test
+  void aCallbackThatFailsAfterTheCommitLeavesTheKeyDone() {
+    TransactionSynchronization send =
+        new TransactionSynchronization() {
+          @Override
+          public void afterCommit() {
+            throw new IllegalStateException("broker down");
+          }
+        };
+
+    assertThatThrownBy(
+            () ->
+                ledger.bookAnd(
+                    id, () -> TransactionSynchronizationManager.registerSynchronization(send)))
+        .hasMessage("broker down");
+    assertRefused("duplicate_request", () -> ledger.bookAnd(id, () -> {}));
+  }
+
+  @Test
+  void workThatCommitsThroughAnotherManagerKeepsItsKeyThroughTheCallersRollback() {
+    new TransactionTemplate(
+            new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:other")))
+        .executeWithoutResult(
+            transaction -> {
+              ledger.book(id);
+              transaction.setRollbackOnly();
+            });
+
+    assertThat(rows(id)).isOne();
+    assertRefused("duplicate_request", () -> ledger.book(id));
   }
 
   @Test
@@ -248,6 +301,11 @@ class TransactionTest {
     void bookAnd(String id, Runnable then) {
       book(id);
       then.run();
+    }
+
+    @Idempotent(key = "#id")
+    void handle(String id, Runnable service) {
+      service.run();
     }
 
     @Idempotent

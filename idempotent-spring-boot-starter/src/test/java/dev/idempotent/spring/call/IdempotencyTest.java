@@ -107,6 +107,29 @@ class IdempotencyTest {
   }
 
   @Test
+  void aTransactionCanForgetItsOwnMark() {
+    app.getBean(TransactionTemplate.class)
+        .executeWithoutResult(
+            transaction -> {
+              idempotency.checkAndMark(id, MINUTE);
+              idempotency.forget(id);
+              assertThat(idempotency.checkAndMark(id, MINUTE)).isTrue();
+            });
+
+    assertThat(idempotency.checkAndMark(id, MINUTE)).isFalse();
+  }
+
+  @Test
+  void anOperationForgetsItsKeyWhateverItsName() {
+    IdempotentOperation operation = idempotency.operation("order:create");
+    operation.runOnce(id, () -> {});
+
+    operation.forget(id);
+
+    assertThat(operation.runOnce(id, () -> {})).isTrue();
+  }
+
+  @Test
   void badInputIsRefused() {
     assertRefused("key_missing", () -> idempotency.checkAndMark(" ", MINUTE));
     assertRefused("key_missing", () -> idempotency.operation("import").runOnce(null, () -> {}));

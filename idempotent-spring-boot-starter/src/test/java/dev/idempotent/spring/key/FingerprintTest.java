@@ -12,10 +12,12 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Currency;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -30,6 +32,7 @@ import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.mock.web.MockPart;
 import org.springframework.ui.ExtendedModelMap;
 
+@SuppressWarnings("SameNameButDifferent") // Two versions of one class.
 class FingerprintTest {
 
   @Test
@@ -109,6 +112,12 @@ class FingerprintTest {
             new Credit(1),
             new Line("a", null),
             new Line(null, "a"),
+            Currency.getInstance("EUR"),
+            Currency.getInstance("USD"),
+            Locale.UK,
+            Locale.US,
+            0.1,
+            0.2,
             URI.create("a:b"),
             URI.create("a:c"),
             new java.sql.Date(1),
@@ -122,6 +131,15 @@ class FingerprintTest {
             (Principal) () -> "bob");
 
     assertThat(values.map(value -> Fingerprint.of(new Object[] {value}))).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aNewFieldChangesNothingWhileItHasItsDefault() {
+    record Line(String name, boolean gift, long cents, String note) {}
+
+    assertThat(Fingerprint.of(new Line("tea", false, 0, null)))
+        .isEqualTo(Fingerprint.of(new FingerprintTest.Line("tea", null)))
+        .isNotEqualTo(Fingerprint.of(new Line("tea", true, 0, null)));
   }
 
   @Test
@@ -172,6 +190,7 @@ class FingerprintTest {
             new InputStreamResource(stream),
             Stream.of(1),
             (Runnable) () -> {},
+            new Hidden(),
             new Object())) {
       assertThatThrownBy(() -> Fingerprint.of(unreadable)).hasMessageContaining("cannot be read");
     }
@@ -198,6 +217,10 @@ class FingerprintTest {
     Map<String, Object> map = new LinkedHashMap<>();
     positions.forEach(position -> map.put("m" + position, members.get(position)));
     return kind == 4 ? map : new LinkedHashSet<>(map.values());
+  }
+
+  static class Hidden {
+    transient int content;
   }
 
   @SuppressWarnings("UnusedVariable") // The fingerprint reads the fields.

@@ -140,6 +140,12 @@ class KeyExpressionTest {
   }
 
   @Test
+  void twoIdsAreNotAddedUp() {
+    assertThatThrownBy(() -> key("#order.userId + #other", ORDER, 7))
+        .hasMessageContaining("write {#a, #b}");
+  }
+
+  @Test
   void aMegabyteCanBeJoined() {
     assertThat(key("#order.userId + ':' + #other", ORDER, "x".repeat(1 << 20)))
         .hasSize(3 + (1 << 20));
