@@ -47,6 +47,27 @@
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+    </dependency>
+    <!-- The peer, without its Boot 3 dependencies, so that it runs in the same JVM as the baseline. -->
+    <dependency>
+      <groupId>com.pig4cloud.plugin</groupId>
+      <artifactId>idempotent-spring-boot-starter</artifactId>
+      <version>0.4.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>3.50.0</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,137 @@
+package dev.idempotent.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.idempotent.DuplicateRequestException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.util.List;
+import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.springframework.mock.web.MockHttpServletRequest;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
+
+/** The JMH benchmarks. {@link Report} runs them in turns. */
+@State(Scope.Thread)
+public class Calls {
+
+  private static final List<Contenders.Receipt> LINES_100_KB = lines(100 << 10);
+  private static final List<Contenders.Receipt> LINES_1_MB = lines(1 << 20);
+
+  private final Contenders.Order taken = Rig.freshOrder();
+  private final String url =
+      "http://127.0.0.1:" + Rig.APP.getEnvironment().getProperty("local.server.port");
+
+  @Setup
+  public void takeOneKey() {
+    // pig4cloud's aspect works only within a request, so all get one.
+    RequestContextHolder.setRequestAttributes(
+        new ServletRequestAttributes(new MockHttpServletRequest()));
+    setIfAbsent(taken);
+    Rig.CONTENDERS.ours(taken);
+    Rig.CONTENDERS.replayed(taken);
+  }
+
+  @Benchmark
+  public boolean bare() {
+    return setIfAbsent(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public boolean bareDuplicate() {
+    return setIfAbsent(taken);
+  }
+
+  @Benchmark
+  public void handWritten() {
+    Rig.CONTENDERS.handWritten(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public void pig4cloud() {
+    Rig.CONTENDERS.pig4cloud(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public void ours() {
+    Rig.CONTENDERS.ours(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public Object oursDuplicate() {
+    try {
+      Rig.CONTENDERS.ours(taken);
+    } catch (DuplicateRequestException expected) {
+      return expected;
+    }
+    throw new IllegalStateException("A duplicate ran");
+  }
+
+  @Benchmark
+  public Object replayFirst() {
+    return Rig.CONTENDERS.replayed(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public Object replayRetry() {
+    return Rig.CONTENDERS.replayed(taken);
+  }
+
+  @Benchmark
+  public void arguments100Kb() {
+    Rig.CONTENDERS.fingerprinted(Rig.freshOrder(), LINES_100_KB);
+  }
+
+  @Benchmark
+  public void arguments1Mb() {
+    Rig.CONTENDERS.fingerprinted(Rig.freshOrder(), LINES_1_MB);
+  }
+
+  @Benchmark
+  public void transaction() {
+    Rig.CONTENDERS.transaction(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public void durable() {
+    Rig.CONTENDERS.durable(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public byte[] httpUnguarded() throws IOException {
+    return post("/unguarded");
+  }
+
+  @Benchmark
+  public byte[] httpGuarded() throws IOException {
+    return post("/guarded");
+  }
+
+  private static boolean setIfAbsent(Contenders.Order order) {
+    return Boolean.TRUE.equals(
+        Rig.TEMPLATE.opsForValue().setIfAbsent("idem:" + order.no(), "1", Rig.TTL));
+  }
+
+  private byte[] post(String path) throws IOException {
+    HttpURLConnection http = (HttpURLConnection) URI.create(url + path).toURL().openConnection();
+    http.setRequestProperty("Content-Type", "application/json");
+    http.setDoOutput(true);
+    http.getOutputStream().write(("{\"no\":\"" + Rig.freshOrder().no() + "\"}").getBytes(UTF_8));
+    try (InputStream body = http.getInputStream()) {
+      return body.readAllBytes();
+    }
+  }
+
+  /** Each line is 58 bytes as JSON. */
+  private static List<Contenders.Receipt> lines(int bytes) {
+    return Stream.generate(() -> new Contenders.Receipt(Rig.freshOrder().no(), 4200))
+        .limit(bytes / 58)
+        .toList();
+  }
+}

@@ -1,0 +1,85 @@
+package dev.idempotent.benchmarks;
+
+import com.pig4cloud.plugin.idempotent.aspect.IdempotentAspect;
+import com.pig4cloud.plugin.idempotent.expression.ExpressionResolver;
+import dev.idempotent.faults.HandWrittenAspect;
+import dev.idempotent.guard.Guard;
+import dev.idempotent.servers.DatabaseServer;
+import dev.idempotent.servers.RedisServer;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** One application with every contender in it, on a Redis and a PostgreSQL of its own. */
+final class Rig {
+
+  static final RedisServer REDIS = RedisServer.start();
+  static final ConfigurableApplicationContext APP = start();
+  static final Contenders CONTENDERS = APP.getBean(Contenders.class);
+  static final StringRedisTemplate TEMPLATE = APP.getBean(StringRedisTemplate.class);
+  static final Guard GUARD = APP.getBean(Guard.class);
+  static final Duration TTL = Duration.ofMinutes(5);
+
+  private Rig() {}
+
+  /**
+   * Returns an order with a fresh UUID; not a secure one, whose generator would be the bottleneck.
+   */
+  static Contenders.Order freshOrder() {
+    ThreadLocalRandom random = ThreadLocalRandom.current();
+    return new Contenders.Order(new UUID(random.nextLong(), random.nextLong()).toString());
+  }
+
+  /** Lets background writes end, then empties Redis. */
+  static void reset() throws InterruptedException {
+    GUARD.drain(Duration.ZERO);
+    REDIS.cli("FLUSHALL", "SYNC");
+  }
+
+  private static ConfigurableApplicationContext start() {
+    var database = DatabaseServer.postgres().newDatabase();
+    ConfigurableApplicationContext app =
+        new SpringApplicationBuilder(Beans.class)
+            .run(
+                "--server.address=127.0.0.1",
+                "--server.port=0",
+                "--server.tomcat.max-keep-alive-requests=-1",
+                "--logging.level.root=error",
+                "--spring.main.banner-mode=off",
+                "--spring.data.redis.host=" + REDIS.host(),
+                "--spring.data.redis.port=" + REDIS.port(),
+                "--spring.datasource.url=" + database.jdbcUrl(),
+                "--spring.datasource.username=" + database.username(),
+                "--spring.datasource.password=" + database.password(),
+                "--idempotent.jdbc.initialize-schema=always");
+    app.getBean(JdbcTemplate.class).execute("create table orders (no text primary key)");
+    return app;
+  }
+
+  /** pig4cloud's auto-configuration needs Boot 3, so its two beans are declared here. */
+  @EnableAutoConfiguration
+  @Import({
+    Contenders.class,
+    HandWrittenAspect.class,
+    IdempotentAspect.class,
+    ExpressionResolver.class
+  })
+  static class Beans {
+    @Bean(destroyMethod = "shutdown")
+    RedissonClient redisson() {
+      Config config = new Config();
+      config.useSingleServer().setAddress("redis://" + REDIS.address());
+      return Redisson.create(config);
+    }
+  }
+}
