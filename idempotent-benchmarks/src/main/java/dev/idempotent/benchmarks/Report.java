@@ -119,7 +119,7 @@ public final class Report {
       Rig.GUARD.drain(Duration.ZERO);
       long used = redisInfo("used_memory") - before;
       // pig4cloud keeps all its entries in a few keys.
-      boolean keyEach = Rig.REDIS.cli("DBSIZE").equals(Integer.toString(keys));
+      boolean keyEach = Long.parseLong(Rig.REDIS.cli("DBSIZE")) >= keys;
       row(
           contender.getKey(),
           keyEach ? Rig.REDIS.cli("MEMORY", "USAGE", Rig.REDIS.cli("RANDOMKEY")) : "-",
