@@ -10,6 +10,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -55,6 +56,24 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
   public boolean isHandler() {
     return annotations().isPresent("org.springframework.web.bind.annotation.RequestMapping")
         || annotations().isPresent("org.springframework.web.service.annotation.HttpExchange");
+  }
+
+  /** Returns whether the annotation of this name is on the method or on its bean. */
+  public boolean isUnder(String annotation) {
+    return annotations().isPresent(annotation)
+        || MergedAnnotations.from(beanClass, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+            .isPresent(annotation);
+  }
+
+  /** Returns whether Spring moves the method to an executor's thread. */
+  public boolean isAsync() {
+    return isUnder(Async.class.getName());
+  }
+
+  /** Returns whether the method is a Kotlin coroutine. */
+  public boolean isSuspending() {
+    return Arrays.stream(method.getParameterTypes())
+        .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"));
   }
 
   /** Returns the namespace of an operation that names none. */

@@ -16,6 +16,9 @@ public final class Attributes {
 
   /** Returns the ttl, or empty if it is left to the configuration. */
   public static Optional<Duration> ttl(long amount, TimeUnit unit) {
+    if (amount == Idempotent.CONFIGURED_TTL && unit != TimeUnit.SECONDS) {
+      throw new IllegalArgumentException("timeUnit has no effect without ttl; set both or neither");
+    }
     // Milliseconds saturate where a Duration would overflow, so the range check can name the limit.
     return amount == Idempotent.CONFIGURED_TTL
         ? Optional.empty()

@@ -3,7 +3,6 @@ package dev.idempotent.spring.aspect;
 import dev.idempotent.guard.Call;
 import dev.idempotent.guard.Operation;
 import dev.idempotent.spring.call.GuardKit;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -45,10 +44,7 @@ public final class BlockingStyle implements CallStyle {
 
   /** Returns whether the method's work may go on after it has returned. */
   public static boolean endsLater(AnnotatedMethod method) {
-    boolean suspends =
-        Arrays.stream(method.method().getParameterTypes())
-            .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"));
-    return suspends || endsLater(method.returnType());
+    return method.isSuspending() || endsLater(method.returnType());
   }
 
   /** Returns whether a value of the type stands for work that may still go on. */

@@ -7,7 +7,6 @@ import dev.idempotent.guard.Replay;
 import dev.idempotent.spring.call.GuardKit;
 import dev.idempotent.spring.key.Expressions;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.ResolvableType;
 
@@ -79,10 +78,6 @@ public final class IdempotentAspect extends GuardAdvisor<Idempotent> {
     if (annotation.key().isEmpty() && style.needsKey()) {
       throw new IllegalArgumentException(
           "a listener needs a key, such as the message's id or a business field");
-    }
-    if (annotation.ttl() == Idempotent.CONFIGURED_TTL
-        && annotation.timeUnit() != TimeUnit.SECONDS) {
-      throw new IllegalArgumentException("timeUnit has no effect without ttl; set both or neither");
     }
     if (annotation.releaseIf().strip().equals("true")
         && (annotation.durable() || annotation.onDuplicate() == OnDuplicate.REPLAY)) {

@@ -6,8 +6,6 @@ import dev.idempotent.spring.aspect.AnnotatedMethod;
 import dev.idempotent.spring.aspect.CallStyle;
 import dev.idempotent.spring.call.GuardKit;
 import org.aopalliance.intercept.MethodInterceptor;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.scheduling.annotation.Async;
 
 /**
  * A void {@code @Async} method. Spring's advice is outermost, so the whole life cycle runs on the
@@ -17,12 +15,7 @@ public final class AsyncVoidStyle implements CallStyle {
 
   @Override
   public boolean matches(AnnotatedMethod method) {
-    return method.returnType().toClass() == void.class && isAsync(method);
-  }
-
-  static boolean isAsync(AnnotatedMethod method) {
-    return method.annotations().isPresent(Async.class)
-        || AnnotatedElementUtils.hasAnnotation(method.beanClass(), Async.class);
+    return method.returnType().toClass() == void.class && method.isAsync();
   }
 
   @Override

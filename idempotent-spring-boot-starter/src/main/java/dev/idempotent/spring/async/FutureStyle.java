@@ -8,6 +8,7 @@ import dev.idempotent.guard.Claim;
 import dev.idempotent.guard.Guard;
 import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.aspect.AnnotatedMethod;
+import dev.idempotent.spring.call.CommitsInDoubt;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -31,7 +32,7 @@ public final class FutureStyle extends AsyncStyle {
     Class<?> type = method.returnType().toClass();
     return type == CompletionStage.class
         || type == CompletableFuture.class
-        || (type == Future.class && AsyncVoidStyle.isAsync(method));
+        || (type == Future.class && method.isAsync());
   }
 
   @Override
@@ -59,7 +60,7 @@ public final class FutureStyle extends AsyncStyle {
     }
     Object work;
     try {
-      work = invocation.proceed();
+      work = CommitsInDoubt.watch(claim, watched -> invocation.proceed());
     } catch (Throwable failure) {
       return CompletableFuture.completedFuture(claim.threw(failure).join().get());
     }
@@ -73,7 +74,7 @@ public final class FutureStyle extends AsyncStyle {
     }
     CompletionStage<?> work;
     try {
-      work = stage(proceedLater(invocation));
+      work = stage(CommitsInDoubt.watch(claim, watched -> proceedLater(invocation)));
     } catch (Throwable failure) {
       work = CompletableFuture.failedFuture(failure);
     }

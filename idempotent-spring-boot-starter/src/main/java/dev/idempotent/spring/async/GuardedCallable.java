@@ -4,6 +4,7 @@ import dev.idempotent.guard.Answer;
 import dev.idempotent.guard.Call;
 import dev.idempotent.guard.Claim;
 import dev.idempotent.guard.Guard;
+import dev.idempotent.spring.call.CommitsInDoubt;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +33,7 @@ final class GuardedCallable implements Callable<@Nullable Object> {
 
   @Override
   public @Nullable Object call() throws Exception {
-    Answer answer =
-        first.take().map(this::run).orElseGet(() -> guard.run(call, claim -> work.call()));
+    Answer answer = first.take().map(this::run).orElseGet(() -> guard.run(call, this::watchedWork));
     try {
       return answer.get();
     } catch (Exception | Error failure) {
@@ -43,9 +43,13 @@ final class GuardedCallable implements Callable<@Nullable Object> {
     }
   }
 
+  private @Nullable Object watchedWork(Claim claim) throws Throwable {
+    return CommitsInDoubt.watch(claim, watched -> work.call());
+  }
+
   private Answer run(Claim claim) {
     try {
-      return claim.returned(work.call()).join();
+      return claim.returned(watchedWork(claim)).join();
     } catch (Throwable failure) {
       return claim.threw(failure).join();
     }

@@ -7,6 +7,7 @@ import dev.idempotent.guard.Claim;
 import dev.idempotent.guard.Guard;
 import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.aspect.AnnotatedMethod;
+import dev.idempotent.spring.call.CommitsInDoubt;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,7 @@ abstract class HolderStyle<H> extends AsyncStyle {
     }
     Object work;
     try {
-      work = invocation.proceed();
+      work = CommitsInDoubt.watch(claim, watched -> invocation.proceed());
     } catch (Throwable failure) {
       return holding(claim.threw(failure).join().get());
     }

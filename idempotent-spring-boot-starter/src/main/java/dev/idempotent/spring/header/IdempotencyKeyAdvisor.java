@@ -1,6 +1,5 @@
 package dev.idempotent.spring.header;
 
-import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.guard.Operation;
 import dev.idempotent.spring.aspect.AnnotatedMethod;
@@ -13,15 +12,13 @@ import dev.idempotent.spring.call.GuardKit;
 import dev.idempotent.spring.key.Expressions;
 import dev.idempotent.spring.web.IdempotencyKey;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.core.KotlinDetector;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.scheduling.annotation.Async;
 
 /** Applies {@link IdempotencyKey}: inside method security, so that it decides on replays too. */
 public final class IdempotencyKeyAdvisor extends GuardAdvisor<IdempotencyKey> {
+
+  private static final String PREPOST = "org.springframework.security.access.prepost.";
 
   private final BeanFactory beans;
   private final CallerScopes scopes = new CallerScopes();
@@ -79,15 +76,13 @@ public final class IdempotencyKeyAdvisor extends GuardAdvisor<IdempotencyKey> {
       throw new IllegalArgumentException(
           "it handles no HTTP requests; move the annotation to the controller, or use @Idempotent");
     }
-    if (method.annotations().isPresent(Async.class)
-        || AnnotatedElementUtils.hasAnnotation(method.beanClass(), Async.class)
-        || KotlinDetector.isSuspendingFunction(method.method())) {
+    if (method.isAsync() || method.isSuspending()) {
       throw new IllegalArgumentException(
           "an @Async or suspending handler starts away from its request; return the future of a method that does the work");
     }
-    if (annotation.ttl() == Idempotent.CONFIGURED_TTL
-        && annotation.timeUnit() != TimeUnit.SECONDS) {
-      throw new IllegalArgumentException("timeUnit has no effect without ttl; set both or neither");
+    if (method.isUnder(PREPOST + "PostAuthorize") || method.isUnder(PREPOST + "PostFilter")) {
+      throw new IllegalArgumentException(
+          "@PostAuthorize and @PostFilter cannot check a replay, which has no return value; use @PreAuthorize");
     }
     if (annotation.releaseIf().strip().equals("true")) {
       throw new IllegalArgumentException("releaseIf = \"true\" keeps nothing to replay; remove it");

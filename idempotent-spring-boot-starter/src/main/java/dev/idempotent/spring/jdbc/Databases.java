@@ -4,6 +4,8 @@ import dev.idempotent.spring.config.IdempotentProperties;
 import dev.idempotent.store.IdempotencyStore;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import javax.sql.DataSource;
 import org.apache.commons.logging.LogFactory;
 
@@ -15,6 +17,8 @@ public final class Databases implements AutoCloseable {
 
   private final IdempotentProperties properties;
   private final Map<DataSource, Database> open = new HashMap<>();
+  // Opening does I/O, which under a monitor would pin a virtual thread.
+  private final Lock opening = new ReentrantLock();
 
   public Databases(IdempotentProperties properties) {
     this.properties = properties;
@@ -32,12 +36,22 @@ public final class Databases implements AutoCloseable {
     return new JdbcIdempotencyStore(database);
   }
 
-  synchronized Database open(DataSource source, boolean dedicated) {
-    return open.computeIfAbsent(source, unopened -> new Database(source, dedicated, properties));
+  Database open(DataSource source, boolean dedicated) {
+    opening.lock();
+    try {
+      return open.computeIfAbsent(source, unopened -> new Database(source, dedicated, properties));
+    } finally {
+      opening.unlock();
+    }
   }
 
   @Override
-  public synchronized void close() {
-    open.values().forEach(Database::close);
+  public void close() {
+    opening.lock();
+    try {
+      open.values().forEach(Database::close);
+    } finally {
+      opening.unlock();
+    }
   }
 }

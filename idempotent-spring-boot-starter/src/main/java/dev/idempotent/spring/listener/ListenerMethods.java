@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.regex.Pattern;
-import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -17,7 +16,6 @@ import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.Headers;
-import org.springframework.scheduling.annotation.Async;
 
 /** Recognizes listener methods, and refuses those that cannot be guarded. */
 final class ListenerMethods {
@@ -77,9 +75,8 @@ final class ListenerMethods {
     return Future.class.isAssignableFrom(result)
         || CompletionStage.class.isAssignableFrom(result)
         || ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) != null
-        || KotlinDetector.isSuspendingFunction(method.method())
-        || method.annotations().isPresent(Async.class)
-        || AnnotatedElementUtils.hasAnnotation(method.beanClass(), Async.class);
+        || method.isSuspending()
+        || method.isAsync();
   }
 
   private static boolean readsPerDeliveryHeader(String key, MethodParameter parameter) {

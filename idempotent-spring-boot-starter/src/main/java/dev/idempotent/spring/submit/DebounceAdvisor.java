@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapterRegistry;
 
 /** Applies {@link Debounce}. */
@@ -60,12 +59,11 @@ public final class DebounceAdvisor extends GuardAdvisor<Debounce> {
 
   private boolean mustNotBlock(AnnotatedMethod method) {
     Class<?> result = method.returnType().toClass();
-    if ((method.isHandler() && Methods.onWebFlux(beans))
-        || KotlinDetector.isSuspendingFunction(method.method())) {
+    if ((method.isHandler() && Methods.onWebFlux(beans)) || method.isSuspending()) {
       return true;
     }
     return CompletionStage.class.isAssignableFrom(result)
-        ? !method.isHandler() && !Methods.isAsync(method)
+        ? !method.isHandler() && !method.isAsync()
         : ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) != null;
   }
 

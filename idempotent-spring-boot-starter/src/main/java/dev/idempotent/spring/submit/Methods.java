@@ -3,7 +3,6 @@ package dev.idempotent.spring.submit;
 import dev.idempotent.spring.aspect.AnnotatedMethod;
 import dev.idempotent.spring.aspect.CallStyle;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ReflectionUtils;
 
 /** What this package's annotations ask about a method. */
@@ -27,11 +26,6 @@ final class Methods {
       throw new IllegalArgumentException(
           "a listener would have each refused message delivered again; use @Idempotent with a key");
     }
-  }
-
-  static boolean isAsync(AnnotatedMethod method) {
-    return method.annotations().isPresent(Async.class)
-        || method.beanClass().isAnnotationPresent(Async.class);
   }
 
   /** WebFlux looks its dispatcher up by this name. */

@@ -32,7 +32,7 @@ public final class SubmitTokenAdvisor extends GuardAdvisor<SubmitToken> {
     if (Methods.onWebFlux(beans)) {
       throw new IllegalArgumentException(
           "tokens need Spring MVC; on WebFlux use @IdempotencyKey or @NoRepeatSubmit");
-    } else if (!method.isHandler() || Methods.isAsync(method)) {
+    } else if (!method.isHandler() || method.isAsync()) {
       throw new IllegalArgumentException(
           "the token comes with the request; put it on a handler method that is not @Async");
     } else if (kit.settings().properties().operations().containsKey(SignedTokens.NAMESPACE)) {

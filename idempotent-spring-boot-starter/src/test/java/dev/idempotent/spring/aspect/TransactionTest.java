@@ -10,8 +10,11 @@ import dev.idempotent.servers.DatabaseServer;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -111,6 +114,21 @@ class TransactionTest {
         .isNotNull();
 
     assertRefused("outcome_unknown", () -> ledger.handle(id, () -> {}));
+  }
+
+  @Test
+  void andOneLostByAMethodThatReturnsAFutureOrByItsCallable() {
+    Runnable lostCommit = () -> caller.executeWithoutResult(transaction -> loseConnection());
+
+    assertThat(catchThrowable(() -> ledger.handleAsFuture(id, lostCommit).join())).isNotNull();
+    assertThat(catchThrowable(() -> ledger.handleAsCallable(id, lostCommit).call())).isNotNull();
+
+    assertThat(ledger.handleAsFuture(id, () -> {}))
+        .failsWithin(Duration.ofSeconds(20))
+        .withThrowableThat()
+        .havingCause()
+        .hasFieldOrPropertyWithValue("code", "outcome_unknown");
+    assertRefused("outcome_unknown", () -> ledger.handleAsCallable(id, () -> {}).call());
   }
 
   @Test
@@ -306,6 +324,17 @@ class TransactionTest {
     @Idempotent(key = "#id")
     void handle(String id, Runnable service) {
       service.run();
+    }
+
+    @Idempotent(key = "#id")
+    CompletableFuture<String> handleAsFuture(String id, Runnable service) {
+      service.run();
+      return CompletableFuture.completedFuture(id);
+    }
+
+    @Idempotent(key = "#id")
+    Callable<String> handleAsCallable(String id, Runnable service) {
+      return Executors.callable(service, id);
     }
 
     @Idempotent

@@ -27,6 +27,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.mock.web.MockHttpServletResponse;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.security.access.prepost.PostAuthorize;
 import org.springframework.test.web.servlet.MockMvc;
 import org.springframework.test.web.servlet.RequestBuilder;
 import org.springframework.test.web.servlet.setup.MockMvcBuilders;
@@ -39,6 +40,7 @@ class SetupTest {
     return Stream.of(
         Arguments.of(NoHandler.class, "handles no HTTP requests"),
         Arguments.of(Asynchronous.class, "@Async"),
+        Arguments.of(CheckedAfterwards.class, "cannot check a replay"),
         Arguments.of(UnitAlone.class, "timeUnit has no effect"),
         Arguments.of(AlwaysReleased.class, "keeps nothing to replay"),
         Arguments.of(Misspelt.class, "#reslt"),
@@ -153,6 +155,15 @@ class SetupTest {
     @Async
     @IdempotencyKey
     public void pay() {}
+  }
+
+  @PostAuthorize("returnObject == authentication.name")
+  static class CheckedAfterwards {
+    @PostMapping
+    @IdempotencyKey
+    public String pay() {
+      return "payer";
+    }
   }
 
   static class UnitAlone {
