@@ -38,10 +38,10 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
   private static final byte[] UPDATE =
       bytes(
           """
-          local applied = {}
+          local applied, current = {}, redis.call('MGET', unpack(KEYS))
           for i, key in ipairs(KEYS) do
             local held, value = ARGV[3 * i - 2], ARGV[3 * i - 1]
-            local head = redis.call('GETRANGE', key, 0, #held - 1)
+            local head = current[i] and current[i]:sub(1, #held)
             if head ~= held then applied[i] = (value ~= '' and head == value:sub(1, #held)) and '1' or '0'
             elseif value == '' then redis.call('DEL', key) applied[i] = '1'
             else redis.call('SET', key, value, 'PX', ARGV[3 * i]) applied[i] = '1' end
