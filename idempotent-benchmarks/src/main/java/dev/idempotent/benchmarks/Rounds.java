@@ -27,7 +27,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  */
 final class Rounds {
 
-  static final int COUNT = Integer.getInteger("rounds", 9);
+  static final int COUNT = Integer.getInteger("rounds", 15);
   private static final int MAX_WARM_UP = 20;
 
   private final Map<String, List<RunResult>> results = new HashMap<>();
