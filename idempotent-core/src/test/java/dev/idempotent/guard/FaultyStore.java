@@ -11,8 +11,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -25,7 +26,7 @@ final class FaultyStore implements IdempotencyStore {
 
   final InMemoryIdempotencyStore real =
       new InMemoryIdempotencyStore(() -> Instant.ofEpochMilli(millis.get()), Long.MAX_VALUE);
-  final List<Change> changes = new CopyOnWriteArrayList<>();
+  final Queue<Change> changes = new ConcurrentLinkedQueue<>();
   final AtomicInteger batches = new AtomicInteger();
   final AtomicInteger finds = new AtomicInteger();
   final AtomicInteger claims = new AtomicInteger();

@@ -235,6 +235,16 @@ class StoreTroubleTest extends GuardFixture {
   }
 
   @Test
+  void closingStopsRenewals() {
+    operation.lease(Duration.ofSeconds(1));
+    claim(call());
+
+    guard.close();
+
+    await().during(Duration.ofMillis(600)).until(() -> storeCalls.size() == 1);
+  }
+
+  @Test
   void closingLeavesNobodyWaiting() {
     claim(call());
     operation.waitFor(TTL);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +51,21 @@ class InMemoryIdempotencyStoreTest extends IdempotencyStoreContract {
     Entry second = small.find("too much").join().orElseThrow();
     assertThat(second.state()).isEqualTo(State.DONE);
     assertThat(second.result()).isEmpty();
+  }
+
+  @Test
+  void keysAndResultsCountToTheLastByte() {
+    String key = "k".repeat(100);
+    int row = 256 + 2 * key.length();
+    assertThat(new InMemoryIdempotencyStore(() -> now, row - 1).claim(key, 1, MINUTE))
+        .isCompletedExceptionally();
+    assertThat(new InMemoryIdempotencyStore(() -> now, row).claim(key, 1, MINUTE))
+        .isCompletedWithValue(Optional.empty());
+
+    IdempotencyStore exact = new InMemoryIdempotencyStore(() -> now, row + 10);
+    exact.claim(key, 1, MINUTE).join();
+    exact.update(Change.complete(key, 1, MINUTE, new byte[10])).join();
+    assertThat(exact.find(key).join().orElseThrow().result()).hasSize(10);
   }
 
   @Test
