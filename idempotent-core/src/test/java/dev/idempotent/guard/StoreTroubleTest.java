@@ -151,6 +151,35 @@ class StoreTroubleTest extends GuardFixture {
   }
 
   @Test
+  void aClaimIsRenewedBeforeItRunsOutAndAtMostThreeTimesInItsLife() {
+    Duration lease = Duration.ofSeconds(3);
+    operation.lease(lease);
+    long start = System.nanoTime();
+    claim(call());
+
+    await().atMost(lease).until(() -> !store.changes.isEmpty());
+    await().until(() -> store.changes.size() > 1);
+
+    int renewals = store.changes.size();
+    assertThat(Duration.ofNanos(System.nanoTime() - start))
+        .isGreaterThan(lease.dividedBy(3).multipliedBy(renewals));
+  }
+
+  @Test
+  void ownerTokensUseAll64Bits() {
+    long seenSet = 0;
+    long seenClear = 0;
+    for (int i = 0; i < 200; i++) {
+      claim(call("k" + i));
+      long owner = store.peek("k" + i).orElseThrow().owner();
+      seenSet |= owner;
+      seenClear |= ~owner;
+    }
+
+    assertThat(seenSet & seenClear).isEqualTo(-1);
+  }
+
+  @Test
   void aLongClaimIsNotRenewedBeforeItsTime() {
     claim(call());
 
@@ -256,6 +285,8 @@ class StoreTroubleTest extends GuardFixture {
 
     assertRefused("request_in_progress", waiting.getNow(null));
     assertRefused("store_unavailable", claiming.getNow(null));
+    assertThatThrownBy(((Answer) claiming.join())::get)
+        .hasRootCauseMessage("The application has shut down");
     store.thaw();
     assertRefused("store_unavailable", run(call("later")));
   }

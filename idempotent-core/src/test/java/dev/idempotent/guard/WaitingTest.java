@@ -29,6 +29,18 @@ class WaitingTest extends GuardFixture {
   }
 
   @Test
+  void aWaiterOnAnOtherwiseIdleInstanceIsAnsweredToo() {
+    operation.waitFor(TTL);
+    try (Guard other = new Guard(store, TTL, List.of())) {
+      CompletableFuture<Admission> waiter = other.admit(call());
+
+      first.returned("result").join();
+
+      assertRefused("duplicate_request", waiter.orTimeout(10, TimeUnit.SECONDS).join());
+    }
+  }
+
+  @Test
   void whenTheFirstCallFailsTheLongestWaiterAloneRuns() {
     List<CompletableFuture<Admission>> waiters = waiters(1_000);
 
@@ -40,6 +52,32 @@ class WaitingTest extends GuardFixture {
     assertThat(waiters.subList(1, 1_000)).noneMatch(CompletableFuture::isDone);
     assertThat(store.claims).hasValue(1_002);
     assertThat(store.finds).hasValueLessThan(500);
+  }
+
+  @Test
+  void eachFailurePassesTheKeyToTheNextInLineAndThenPollingEnds() {
+    List<CompletableFuture<Admission>> waiters = waiters(3);
+
+    Claim holder = first;
+    for (CompletableFuture<Admission> next : waiters) {
+      holder.release().join();
+      holder = (Claim) next.orTimeout(10, TimeUnit.SECONDS).join();
+    }
+
+    int polls = store.finds.get();
+    await().during(Duration.ofMillis(300)).until(() -> store.finds.get() == polls);
+  }
+
+  @Test
+  void aLinePollsAtMostEvery40Milliseconds() {
+    long start = System.nanoTime();
+    assertThat(waiters(10)).noneMatch(CompletableFuture::isDone);
+
+    await().until(() -> store.finds.get() > 10);
+
+    int polls = store.finds.get();
+    assertThat(Duration.ofNanos(System.nanoTime() - start))
+        .isGreaterThan(Duration.ofMillis(40).multipliedBy(polls - 1));
   }
 
   @Test

@@ -82,7 +82,8 @@ interface Form {
 
     @Override
     public @Nullable Object read(DataInputStream in) throws IOException {
-      return codec.decode(in.readAllBytes(), type);
+      // The stream reads an array, and readAllBytes would take 8 KB for each result.
+      return codec.decode(in.readNBytes(in.available()), type);
     }
   }
 }
