@@ -57,7 +57,7 @@ final class Answers {
   }
 
   Answer storeUnavailable(Throwable cause) {
-    return refuse(Outcome.STORE_UNAVAILABLE, ErrorCode.STORE_UNAVAILABLE, TimedStore.unwrap(cause));
+    return refuse(Outcome.STORE_UNAVAILABLE, ErrorCode.STORE_UNAVAILABLE, Causes.unwrap(cause));
   }
 
   private Answer refuse(Outcome outcome, ErrorCode code, @Nullable Throwable cause) {

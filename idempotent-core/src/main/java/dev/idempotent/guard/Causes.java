@@ -1,15 +1,23 @@
 package dev.idempotent.guard;
 
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.function.Predicate;
 
-/** Matches an exception and its causes against the types that an operation lists. */
-final class Causes {
+/** Looks through an exception to its causes. */
+public final class Causes {
 
   /** Causes can form a cycle. */
   private static final int MAX_DEPTH = 100;
 
   private Causes() {}
+
+  /** Returns what was thrown, without the wrapper that a dependent future adds. */
+  public static Throwable unwrap(Throwable failure) {
+    return failure instanceof CompletionException && failure.getCause() != null
+        ? failure.getCause()
+        : failure;
+  }
 
   static boolean match(Throwable failure, List<Class<? extends Throwable>> types) {
     return match(failure, cause -> types.stream().anyMatch(type -> type.isInstance(cause)));

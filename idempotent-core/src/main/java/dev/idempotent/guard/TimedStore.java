@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -100,12 +99,6 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
     return limit("remove", send(() -> store.remove(key)));
   }
 
-  static Throwable unwrap(Throwable failure) {
-    return failure instanceof CompletionException && failure.getCause() != null
-        ? failure.getCause()
-        : failure;
-  }
-
   private <T> CompletableFuture<T> send(Supplier<CompletableFuture<T>> operation) {
     try {
       return closed ? CompletableFuture.failedFuture(shutDown()) : operation.get();
@@ -167,7 +160,7 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
       if (!ended.compareAndSet(false, true)) {
         return;
       }
-      Throwable cause = failure == null ? null : unwrap(failure);
+      Throwable cause = failure == null ? null : Causes.unwrap(failure);
       listener.storeCalled(command, System.nanoTime() - start, cause);
       if (cause == null) {
         answer.complete(value);

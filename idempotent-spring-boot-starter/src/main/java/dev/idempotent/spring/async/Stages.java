@@ -1,10 +1,10 @@
 package dev.idempotent.spring.async;
 
 import dev.idempotent.guard.Answer;
+import dev.idempotent.guard.Causes;
 import dev.idempotent.guard.Claim;
 import dev.idempotent.guard.Outcome;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ public final class Stages {
         (value, failure) -> {
           Claim ended = pending.take().orElseThrow();
           deliver(
-              failure == null ? ended.returned(value) : ended.threw(unwrap(failure)),
+              failure == null ? ended.returned(value) : ended.threw(Causes.unwrap(failure)),
               result,
               executor);
         });
@@ -68,11 +68,5 @@ public final class Stages {
     } catch (Throwable failure) {
       result.completeExceptionally(failure);
     }
-  }
-
-  private static Throwable unwrap(Throwable failure) {
-    return failure instanceof CompletionException && failure.getCause() != null
-        ? failure.getCause()
-        : failure;
   }
 }

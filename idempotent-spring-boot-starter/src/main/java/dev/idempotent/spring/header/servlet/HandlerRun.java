@@ -1,6 +1,7 @@
 package dev.idempotent.spring.header.servlet;
 
 import dev.idempotent.guard.Answer;
+import dev.idempotent.guard.Causes;
 import dev.idempotent.guard.Claim;
 import dev.idempotent.spring.aspect.CallStyle;
 import dev.idempotent.spring.header.KeyedHandler;
@@ -8,7 +9,6 @@ import dev.idempotent.spring.header.StoredResponse;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInvocation;
@@ -72,10 +72,7 @@ final class HandlerRun implements CallableProcessingInterceptor {
       return;
     }
     if (outcome instanceof Throwable thrown) {
-      failure =
-          thrown instanceof CompletionException && thrown.getCause() != null
-              ? thrown.getCause()
-              : thrown;
+      failure = Causes.unwrap(thrown);
     } else {
       result = outcome;
     }
