@@ -12,13 +12,16 @@ enum Dialect {
   POSTGRESQL(
       "CAST(EXTRACT(EPOCH FROM statement_timestamp()) * 1000 AS BIGINT)",
       "INSERT INTO %s ON CONFLICT (id) DO NOTHING",
-      ""),
+      "",
+      " ORDER BY expires_at"),
   // Under REPEATABLE READ, only a locking read sees a row that is newer than the transaction.
   MYSQL(
       "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)",
       "INSERT IGNORE INTO %s",
-      " LOCK IN SHARE MODE"),
-  H2("CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)", "INSERT INTO %s", "");
+      " LOCK IN SHARE MODE",
+      " ORDER BY expires_at"),
+  // Given an order, it locks every expired row before it applies the limit.
+  H2("CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)", "INSERT INTO %s", "", "");
 
   /** PostgreSQL's statement and lock time-outs, MariaDB's time-out, H2's concurrent update. */
   private static final Set<String> CONTENTION_STATES = Set.of("57014", "55P03", "70100", "90131");
@@ -32,10 +35,14 @@ enum Dialect {
   final String insertIfAbsent;
   final String latestRead;
 
-  Dialect(String now, String insertIfAbsent, String latestRead) {
+  /** Keeps the planner on the index of expiries. */
+  final String sweepOrder;
+
+  Dialect(String now, String insertIfAbsent, String latestRead, String sweepOrder) {
     this.now = now;
     this.insertIfAbsent = insertIfAbsent;
     this.latestRead = latestRead;
+    this.sweepOrder = sweepOrder;
   }
 
   static Dialect of(String product) {

@@ -55,8 +55,8 @@ final class Table {
     delete = "DELETE FROM " + NAME + live;
     deleteOwn = "DELETE FROM " + NAME + own;
     selectExpired =
-        "SELECT id FROM %s WHERE expires_at <= %s ORDER BY expires_at LIMIT ? FOR UPDATE SKIP LOCKED"
-            .formatted(NAME, now);
+        "SELECT id FROM %s WHERE expires_at <= %s%s LIMIT ? FOR UPDATE SKIP LOCKED"
+            .formatted(NAME, now, dialect.sweepOrder);
     deleteExpired = "DELETE FROM " + NAME + expired;
   }
 

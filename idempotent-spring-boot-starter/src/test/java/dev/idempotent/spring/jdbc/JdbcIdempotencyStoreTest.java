@@ -113,6 +113,24 @@ class JdbcIdempotencyStoreTest {
     }
 
     @Test
+    void aSweepLocksOnlyItsOwnBatch() throws SQLException {
+      sql.batchUpdate(
+          "INSERT INTO idempotent_key VALUES (?, 1, 'batched', 'D', 0, 0, ?, ?)",
+          IntStream.range(0, 100)
+              .mapToObj(i -> new Object[] {"batched" + i, i, Table.NO_RECEIPT})
+              .toList());
+
+      try (Connection one = pool.getConnection();
+          Connection other = pool.getConnection()) {
+        one.setAutoCommit(false);
+        other.setAutoCommit(false);
+
+        assertThat(database.table.deleteExpired(one, 10)).isEqualTo(10);
+        assertThat(database.table.deleteExpired(other, 10)).isEqualTo(10);
+      }
+    }
+
+    @Test
     void severalSweepersDeleteAllExpiredRowsButThoseInUse() throws SQLException {
       sql.batchUpdate(
           "INSERT INTO idempotent_key VALUES (?, 1, 'swept', 'D', 0, 0, ?, ?)",
