@@ -112,6 +112,20 @@ class KafkaListeners {
     work.run(id);
   }
 
+  @KafkaListener(id = "rejecting", topics = "rejecting", containerFactory = "strict")
+  @Idempotent(key = "#id", onDuplicate = OnDuplicate.REJECT)
+  public void rejecting(String id) {
+    work.run(id);
+  }
+
+  @KafkaListener(id = "asking-by-header", topics = "asking-by-header", containerFactory = "strict")
+  @SendTo("answers")
+  @Idempotent(key = "header('event-id')", onDuplicate = OnDuplicate.REPLAY)
+  public String askingByHeader(String id) {
+    work.run(id);
+    return id;
+  }
+
   @KafkaListener(id = "by-header", topics = "by-header", containerFactory = "strict")
   @Idempotent(key = "header('event-id')")
   public void byHeader(String id) {

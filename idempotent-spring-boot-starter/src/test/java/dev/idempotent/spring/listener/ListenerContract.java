@@ -2,6 +2,7 @@ package dev.idempotent.spring.listener;
 
 import static dev.idempotent.guard.Outcome.ABANDONED;
 import static dev.idempotent.guard.Outcome.COMPLETED;
+import static dev.idempotent.guard.Outcome.KEY_REUSED;
 import static dev.idempotent.guard.Outcome.OUTCOME_UNKNOWN;
 import static dev.idempotent.guard.Outcome.RELEASED;
 import static dev.idempotent.guard.Outcome.REPLAYED;
@@ -90,6 +91,7 @@ abstract class ListenerContract {
     broker.create(setUps);
     broker.create(others);
     broker.create(List.of("dead", "by-header", "asking", "answers", "proceeding", "unguarded"));
+    broker.create(List.of("rejecting", "asking-by-header"));
     redis = TcpProxy.to(RedisServer.shared().host(), RedisServer.shared().port());
     app =
         broker
@@ -342,6 +344,29 @@ abstract class ListenerContract {
     awaitNotes(id, "done", "answer", "answer");
     assertThat(work.outcomes(id)).containsExactly(COMPLETED, REPLAYED);
     assertAllAcknowledged("asking");
+  }
+
+  @Test
+  void anotherRequestUnderAnAnsweredKeyIsDeadLetteredWithoutAReply() {
+    Map<String, String> sameKey = Map.of("event-id", newId());
+    String first = newId();
+    String other = newId();
+    broker.send("asking-by-header", first, sameKey);
+    awaitNotes(first, "done", "answer");
+
+    broker.send("asking-by-header", other, sameKey);
+
+    awaitNotes(other, "dead");
+    assertThat(work.outcomes(sameKey.get("event-id"))).containsExactly(COMPLETED, KEY_REUSED);
+  }
+
+  @Test
+  void aListenerThatRejectsDuplicatesHasThemDeadLettered() {
+    String id = newId();
+    sendCopies("rejecting", id, 2);
+
+    awaitNotes(id, "done", "dead");
+    assertThat(work.outcomes(id)).containsExactly(COMPLETED, Outcome.DUPLICATE_REQUEST);
   }
 
   private void assertWaitingQuietly(Map<String, String> ids, Instant start) {

@@ -35,8 +35,13 @@ enum Rabbit implements Broker {
   @Override
   public void create(List<String> names) {
     for (String name : names) {
-      Client.ADMIN.declareQueue(
-          QueueBuilder.durable(name).deadLetterExchange("").deadLetterRoutingKey("dead").build());
+      QueueBuilder queue =
+          QueueBuilder.durable(name).deadLetterExchange("").deadLetterRoutingKey("dead");
+      if (name.equals("quorum")) {
+        // Fewer deliveries than a waiting message has attempts.
+        queue.quorum().deliveryLimit(2);
+      }
+      Client.ADMIN.declareQueue(queue.build());
     }
   }
 

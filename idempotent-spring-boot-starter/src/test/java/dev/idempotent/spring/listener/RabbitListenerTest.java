@@ -1,10 +1,12 @@
 package dev.idempotent.spring.listener;
 
+import static dev.idempotent.guard.Outcome.COMPLETED;
 import static dev.idempotent.guard.Outcome.OUTCOME_UNKNOWN;
 import static dev.idempotent.guard.Outcome.SKIPPED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.Idempotency;
+import dev.idempotent.spring.testing.Gate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -22,11 +24,12 @@ class RabbitListenerTest extends ListenerContract {
     super(
         Rabbit.SHARED,
         5,
-        List.of("direct", "transacted"),
-        List.of("refunds", "keyless", "keyless-retried"),
+        List.of("direct", "transacted", "quorum"),
+        List.of("refunds", "keyless", "keyless-retried", "batched"),
         Work.class,
         RabbitListeners.class,
         RabbitListeners.Handlers.class,
+        RabbitListeners.Batches.class,
         RabbitListeners.Factories.class);
   }
 
@@ -68,6 +71,28 @@ class RabbitListenerTest extends ListenerContract {
     broker.send("keyless-retried", id);
 
     awaitNotes(id, "dead", "dead", "dead");
+  }
+
+  @Test
+  void aBatchThatMustWaitComesAgainAndItsFinishedMessagesAreSkipped() {
+    String shipped = newId();
+    String waiting = newId();
+    Gate end = new Gate();
+    holdElsewhere("ship", "batched", waiting, end);
+    broker.send("batched", shipped);
+    // Two sends may take different channels, and so overtake each other.
+    await().until(() -> broker.backlog("batched") == 1);
+    broker.send("batched", waiting);
+    await().until(() -> broker.backlog("batched") == 2);
+
+    container("batched").start();
+    awaitOutcome(shipped, SKIPPED, 1);
+    end.open();
+
+    awaitOutcome(waiting, COMPLETED, 1);
+    assertAllAcknowledged("batched");
+    assertThat(work.notes(shipped)).containsExactly("done");
+    assertThat(work.notes(waiting)).containsExactly("done");
   }
 
   @Test

@@ -1,12 +1,16 @@
 package dev.idempotent.spring.listener;
 
 import com.rabbitmq.client.Channel;
+import dev.idempotent.Idempotency;
+import dev.idempotent.IdempotencyException;
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.util.List;
 import java.util.UUID;
+import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.annotation.Exchange;
 import org.springframework.amqp.rabbit.annotation.Queue;
@@ -78,6 +82,26 @@ class RabbitListeners {
   @Idempotent(name = "transacted", key = "#id")
   public void transacted(String id) {
     work.run(id);
+  }
+
+  @RabbitListener(id = "quorum", queues = "quorum", containerFactory = "strict")
+  @Idempotent(name = "quorum", key = "#id")
+  public void quorum(String id) {
+    work.run(id);
+  }
+
+  @RabbitListener(queues = "rejecting", containerFactory = "strict")
+  @Idempotent(key = "#id", onDuplicate = OnDuplicate.REJECT)
+  public void rejecting(String id) {
+    work.run(id);
+  }
+
+  @RabbitListener(queues = "asking-by-header", containerFactory = "strict")
+  @SendTo("answers")
+  @Idempotent(key = "header('event-id')", onDuplicate = OnDuplicate.REPLAY)
+  public String askingByHeader(String id) {
+    work.run(id);
+    return id;
   }
 
   @RabbitListener(queues = "by-header", containerFactory = "strict")
@@ -161,6 +185,31 @@ class RabbitListeners {
     public void number(Integer other) {}
   }
 
+  /** The manual's way to guard a batch. */
+  static class Batches {
+    @Autowired Work work;
+    @Autowired Idempotency idempotency;
+
+    @RabbitListener(
+        id = "batched",
+        queues = "batched",
+        containerFactory = "batches",
+        autoStartup = "false")
+    public void shipAll(List<String> orderNos) throws InterruptedException {
+      for (String orderNo : orderNos) {
+        try {
+          idempotency.operation("ship@batched").runOnce(orderNo, () -> work.run(orderNo));
+        } catch (IdempotencyException refusal) {
+          if (refusal.getRetryAfter() == null) {
+            throw refusal;
+          }
+          Thread.sleep(refusal.getRetryAfter().toMillis());
+          throw new ImmediateRequeueAmqpException("Not shipped yet");
+        }
+      }
+    }
+  }
+
   static class Factories {
     @Autowired Work work;
     @Autowired ConnectionFactory connections;
@@ -199,6 +248,16 @@ class RabbitListeners {
     SimpleRabbitListenerContainerFactory transacted() {
       SimpleRabbitListenerContainerFactory factory = strict();
       factory.setChannelTransacted(true);
+      return factory;
+    }
+
+    @Bean
+    SimpleRabbitListenerContainerFactory batches() {
+      SimpleRabbitListenerContainerFactory factory = strict();
+      factory.setBatchListener(true);
+      factory.setConsumerBatchEnabled(true);
+      factory.setBatchSize(2);
+      factory.setReceiveTimeout(2000L);
       return factory;
     }
 
