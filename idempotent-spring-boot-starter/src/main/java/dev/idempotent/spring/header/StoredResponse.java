@@ -56,7 +56,8 @@ public record StoredResponse(
   }
 
   static StoredResponse parse(byte[] stored) throws IOException {
-    DataInputStream in = new DataInputStream(new ByteArrayInputStream(stored));
+    ByteArrayInputStream bytes = new ByteArrayInputStream(stored);
+    DataInputStream in = new DataInputStream(bytes);
     if (in.readByte() != VERSION) {
       throw new IOException("The response was stored in the format of a later release");
     }
@@ -72,7 +73,8 @@ public record StoredResponse(
       }
       headers.put(name, List.of(values));
     }
-    return new StoredResponse(kind, status, headers, in.readAllBytes(), lateDigest);
+    // Read through the wrapper, even an empty body would take a buffer of 8 KB.
+    return new StoredResponse(kind, status, headers, bytes.readAllBytes(), lateDigest);
   }
 
   /** Who makes the response. The names are stored. */
