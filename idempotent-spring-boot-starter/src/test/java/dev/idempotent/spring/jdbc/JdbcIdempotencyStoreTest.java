@@ -114,11 +114,7 @@ class JdbcIdempotencyStoreTest {
 
     @Test
     void aSweepLocksOnlyItsOwnBatch() throws SQLException {
-      sql.batchUpdate(
-          "INSERT INTO idempotent_key VALUES (?, 1, 'batched', 'D', 0, 0, ?, ?)",
-          IntStream.range(0, 100)
-              .mapToObj(i -> new Object[] {"batched" + i, i, Table.NO_RECEIPT})
-              .toList());
+      insertExpired("batched", 100);
 
       try (Connection one = pool.getConnection();
           Connection other = pool.getConnection()) {
@@ -132,11 +128,7 @@ class JdbcIdempotencyStoreTest {
 
     @Test
     void severalSweepersDeleteAllExpiredRowsButThoseInUse() throws SQLException {
-      sql.batchUpdate(
-          "INSERT INTO idempotent_key VALUES (?, 1, 'swept', 'D', 0, 0, ?, ?)",
-          IntStream.range(0, 1_300)
-              .mapToObj(i -> new Object[] {"old" + i, i, Table.NO_RECEIPT})
-              .toList());
+      insertExpired("old", 1_300);
       store.claim("live", 1, LONG).join();
       Duration pause = Duration.ofMillis(50);
 
@@ -151,13 +143,22 @@ class JdbcIdempotencyStoreTest {
                   () ->
                       assertThat(
                               sql.queryForList(
-                                  "SELECT id FROM idempotent_key WHERE key_text = 'swept'",
+                                  "SELECT id FROM idempotent_key WHERE key_text = 'old'",
                                   String.class))
                           .containsExactly("old0"));
         }
       }
 
       assertThat(store.find("live").join()).isPresent();
+    }
+
+    /** The rows have the name as their key text, and the name and a number as their ids. */
+    private void insertExpired(String name, int count) {
+      sql.batchUpdate(
+          "INSERT INTO idempotent_key VALUES (?, 1, ?, 'D', 0, 0, ?, ?)",
+          IntStream.range(0, count)
+              .mapToObj(i -> new Object[] {name + i, name, i, Table.NO_RECEIPT})
+              .toList());
     }
   }
 }

@@ -90,8 +90,16 @@ abstract class ListenerContract {
   void start() {
     broker.create(setUps);
     broker.create(others);
-    broker.create(List.of("dead", "by-header", "asking", "answers", "proceeding", "unguarded"));
-    broker.create(List.of("rejecting", "asking-by-header"));
+    broker.create(
+        List.of(
+            "dead",
+            "by-header",
+            "asking",
+            "answers",
+            "proceeding",
+            "unguarded",
+            "rejecting",
+            "asking-by-header"));
     redis = TcpProxy.to(RedisServer.shared().host(), RedisServer.shared().port());
     app =
         broker
