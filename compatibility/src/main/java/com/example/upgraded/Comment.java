@@ -1,0 +1,4 @@
+package com.example.upgraded;
+
+/** What a form sends. */
+public record Comment(String id, String text) {}
