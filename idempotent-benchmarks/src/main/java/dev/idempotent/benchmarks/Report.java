@@ -1,8 +1,8 @@
 package dev.idempotent.benchmarks;
 
-import dev.idempotent.guard.Call;
-import dev.idempotent.guard.Claim;
-import dev.idempotent.guard.Operation;
+import dev.idempotent.internal.guard.Call;
+import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.internal.guard.Operation;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;

@@ -3,7 +3,7 @@ package dev.idempotent.benchmarks;
 import com.pig4cloud.plugin.idempotent.aspect.IdempotentAspect;
 import com.pig4cloud.plugin.idempotent.expression.ExpressionResolver;
 import dev.idempotent.faults.HandWrittenAspect;
-import dev.idempotent.guard.Guard;
+import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.servers.DatabaseServer;
 import dev.idempotent.servers.RedisServer;
 import java.time.Duration;

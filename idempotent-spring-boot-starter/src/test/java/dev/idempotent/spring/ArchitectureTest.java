@@ -28,7 +28,7 @@ class ArchitectureTest {
           .importPackages("dev.idempotent");
 
   private static final String[] CORE = {
-    "dev.idempotent", "dev.idempotent.store", "dev.idempotent.guard"
+    "dev.idempotent", "dev.idempotent.store", "dev.idempotent.internal.guard"
   };
   private static final String[] API = {
     "dev.idempotent",
@@ -38,13 +38,7 @@ class ArchitectureTest {
     "dev.idempotent.spring.test"
   };
   private static final String[] SHARED = {
-    "dev.idempotent.spring",
-    "..spring.web",
-    "..spring.config",
-    "..spring.key",
-    "..spring.call",
-    "..spring.aspect",
-    "..spring.problem"
+    "dev.idempotent.spring", "..spring.web", "..internal.policy", "..internal.key", "..internal.run"
   };
 
   @Test
@@ -71,7 +65,13 @@ class ArchitectureTest {
 
   @Test
   void onlyAutoConfigurationKnowsTheStoresAndNothingKnowsIt() {
-    for (String part : List.of("redis", "jdbc", "listener", "operations", "autoconfigure")) {
+    for (String part :
+        List.of(
+            "internal.redis",
+            "internal.jdbc",
+            "internal.messaging",
+            "internal.observability",
+            "autoconfigure")) {
       noClasses()
           .that()
           .resideOutsideOfPackages("..spring." + part, "..spring.autoconfigure", "..spring.test")

@@ -1,10 +1,10 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.aspect.CommitWatch;
-import dev.idempotent.spring.aspect.GuardAdvisor;
-import dev.idempotent.spring.aspect.IdempotentAspect;
-import dev.idempotent.spring.aspect.StartupCheck;
-import dev.idempotent.spring.call.CommitsInDoubt;
+import dev.idempotent.spring.internal.run.CommitWatch;
+import dev.idempotent.spring.internal.run.CommitsInDoubt;
+import dev.idempotent.spring.internal.run.GuardAdvisor;
+import dev.idempotent.spring.internal.run.IdempotentAspect;
+import dev.idempotent.spring.internal.run.StartupCheck;
 import java.util.List;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.BeanFactory;

@@ -1,6 +1,6 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.guard.Guard;
+import dev.idempotent.internal.guard.Guard;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import org.apache.commons.logging.Log;

@@ -1,13 +1,13 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.async.AsyncCallerPostProcessor;
-import dev.idempotent.spring.async.AsyncVoidStyle;
-import dev.idempotent.spring.async.CallableStyle;
-import dev.idempotent.spring.async.DeferredResultStyle;
-import dev.idempotent.spring.async.FutureStyle;
-import dev.idempotent.spring.async.WebAsyncTaskStyle;
-import dev.idempotent.spring.call.GuardKit;
-import dev.idempotent.spring.reactive.PublisherStyle;
+import dev.idempotent.spring.internal.run.AsyncCallerPostProcessor;
+import dev.idempotent.spring.internal.run.AsyncVoidStyle;
+import dev.idempotent.spring.internal.run.CallableStyle;
+import dev.idempotent.spring.internal.run.DeferredResultStyle;
+import dev.idempotent.spring.internal.run.FutureStyle;
+import dev.idempotent.spring.internal.run.GuardKit;
+import dev.idempotent.spring.internal.run.PublisherStyle;
+import dev.idempotent.spring.internal.run.WebAsyncTaskStyle;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

@@ -1,11 +1,11 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.config.IdempotentProperties;
-import dev.idempotent.spring.header.IdempotencyKeyAdvisor;
-import dev.idempotent.spring.header.WebStack;
-import dev.idempotent.spring.header.servlet.IdempotencyKeyFilter;
-import dev.idempotent.spring.header.servlet.MvcStack;
-import dev.idempotent.spring.header.servlet.RequestEnds;
+import dev.idempotent.spring.internal.http.IdempotencyKeyAdvisor;
+import dev.idempotent.spring.internal.http.IdempotencyKeyFilter;
+import dev.idempotent.spring.internal.http.MvcStack;
+import dev.idempotent.spring.internal.http.RequestEnds;
+import dev.idempotent.spring.internal.http.WebStack;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

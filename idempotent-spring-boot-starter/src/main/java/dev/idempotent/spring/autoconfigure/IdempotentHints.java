@@ -1,6 +1,6 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.key.Root;
+import dev.idempotent.spring.internal.key.ExpressionRoot;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
@@ -28,7 +28,7 @@ final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAo
   /** Types whose methods we call by name. All but the first are optional. */
   private static final List<String> CALLED =
       List.of(
-          Root.class.getName(),
+          ExpressionRoot.class.getName(),
           "jakarta.servlet.http.Part",
           "org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer",
           "org.springframework.http.HttpEntity",

@@ -1,9 +1,9 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.config.IdempotentProperties;
-import dev.idempotent.spring.jdbc.Databases;
-import dev.idempotent.spring.jdbc.DurableAdvice;
-import dev.idempotent.spring.jdbc.DurableRecords;
+import dev.idempotent.spring.internal.jdbc.Databases;
+import dev.idempotent.spring.internal.jdbc.DurableAdvice;
+import dev.idempotent.spring.internal.jdbc.DurableRecords;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.store.IdempotencyStore;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanFactory;

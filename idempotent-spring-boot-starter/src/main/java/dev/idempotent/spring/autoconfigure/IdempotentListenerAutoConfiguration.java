@@ -1,9 +1,9 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.config.IdempotentProperties;
-import dev.idempotent.spring.listener.KafkaContainers;
-import dev.idempotent.spring.listener.ListenerStyle;
-import dev.idempotent.spring.listener.RabbitContainers;
+import dev.idempotent.spring.internal.messaging.KafkaContainers;
+import dev.idempotent.spring.internal.messaging.ListenerStyle;
+import dev.idempotent.spring.internal.messaging.RabbitContainers;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

@@ -1,8 +1,8 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.aspect.GuardAdvisor;
-import dev.idempotent.spring.config.IdempotentProperties;
-import dev.idempotent.spring.openapi.GuardedOperations;
+import dev.idempotent.spring.internal.http.openapi.GuardedOperations;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.run.GuardAdvisor;
 import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

@@ -1,15 +1,15 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.guard.Guard;
+import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.spring.KeyScope;
-import dev.idempotent.spring.aspect.GuardAdvisor;
-import dev.idempotent.spring.call.GuardKit;
-import dev.idempotent.spring.config.IdempotentProperties;
-import dev.idempotent.spring.operations.EvictionCheck;
-import dev.idempotent.spring.operations.GuardEvents;
-import dev.idempotent.spring.operations.GuardMeters;
-import dev.idempotent.spring.operations.GuardObservations;
-import dev.idempotent.spring.operations.IdempotentEndpoint;
+import dev.idempotent.spring.internal.observability.EvictionCheck;
+import dev.idempotent.spring.internal.observability.GuardEvents;
+import dev.idempotent.spring.internal.observability.GuardMeters;
+import dev.idempotent.spring.internal.observability.GuardObservations;
+import dev.idempotent.spring.internal.observability.IdempotentEndpoint;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.run.GuardAdvisor;
+import dev.idempotent.spring.internal.run.GuardKit;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.config.IdempotentProperties;
-import dev.idempotent.spring.redis.RedisIdempotencyStore;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.redis.RedisIdempotencyStore;
 import dev.idempotent.store.IdempotencyStore;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

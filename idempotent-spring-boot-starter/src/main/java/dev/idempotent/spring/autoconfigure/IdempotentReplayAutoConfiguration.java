@@ -1,8 +1,8 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.aspect.ReplayCodecs;
-import dev.idempotent.spring.config.IdempotentProperties;
-import dev.idempotent.spring.replay.StoredResults;
+import dev.idempotent.spring.internal.codec.StoredResults;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.run.ReplayCodecs;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;

@@ -1,8 +1,8 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.call.CallContexts;
-import dev.idempotent.spring.servlet.ProblemResolver;
-import dev.idempotent.spring.servlet.ServletCallContext;
+import dev.idempotent.spring.internal.http.problem.ProblemResolver;
+import dev.idempotent.spring.internal.http.problem.ServletCallContext;
+import dev.idempotent.spring.internal.run.CallContexts;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;

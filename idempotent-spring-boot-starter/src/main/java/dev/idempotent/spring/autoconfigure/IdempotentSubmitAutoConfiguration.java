@@ -1,12 +1,12 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.call.GuardKit;
-import dev.idempotent.spring.submit.DebounceAdvisor;
-import dev.idempotent.spring.submit.NoRepeatSubmitAdvisor;
-import dev.idempotent.spring.submit.SignedTokens;
-import dev.idempotent.spring.submit.SubmitTokenAdvisor;
-import dev.idempotent.spring.submit.TokenConfirmation;
-import dev.idempotent.spring.submit.TokenEndpoint;
+import dev.idempotent.spring.internal.run.GuardKit;
+import dev.idempotent.spring.internal.submit.DebounceAdvisor;
+import dev.idempotent.spring.internal.submit.NoRepeatSubmitAdvisor;
+import dev.idempotent.spring.internal.submit.SignedTokens;
+import dev.idempotent.spring.internal.submit.SubmitTokenAdvisor;
+import dev.idempotent.spring.internal.submit.TokenConfirmation;
+import dev.idempotent.spring.internal.submit.TokenEndpoint;
 import dev.idempotent.spring.web.SubmitTokens;
 import org.springframework.aop.Advisor;
 import org.springframework.beans.factory.BeanFactory;

@@ -1,11 +1,11 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.config.IdempotentProperties;
-import dev.idempotent.spring.header.WebStack;
-import dev.idempotent.spring.header.reactive.KeyedWebFilter;
-import dev.idempotent.spring.header.reactive.WebFluxStack;
-import dev.idempotent.spring.reactive.BlockingHandlers;
-import dev.idempotent.spring.reactive.ProblemAdvice;
+import dev.idempotent.spring.internal.http.KeyedWebFilter;
+import dev.idempotent.spring.internal.http.WebFluxStack;
+import dev.idempotent.spring.internal.http.WebStack;
+import dev.idempotent.spring.internal.http.problem.ProblemAdvice;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.run.BlockingHandlers;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

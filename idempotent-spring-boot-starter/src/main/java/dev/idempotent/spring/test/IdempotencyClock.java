@@ -1,6 +1,6 @@
 package dev.idempotent.spring.test;
 
-import dev.idempotent.guard.Guard;
+import dev.idempotent.internal.guard.Guard;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

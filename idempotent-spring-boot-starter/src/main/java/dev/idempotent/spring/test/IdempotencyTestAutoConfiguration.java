@@ -1,7 +1,7 @@
 package dev.idempotent.spring.test;
 
-import dev.idempotent.guard.Guard;
-import dev.idempotent.spring.aspect.Durability;
+import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.spring.internal.run.Durability;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

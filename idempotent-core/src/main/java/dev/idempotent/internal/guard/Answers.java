@@ -1,0 +1,75 @@
+package dev.idempotent.internal.guard;
+
+import dev.idempotent.OnDuplicate;
+import dev.idempotent.store.Entry;
+import dev.idempotent.store.State;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one call's answer, and reports its outcome. */
+final class Answers {
+
+  private final Call call;
+  private final Consumer<Outcome> report;
+
+  Answers(Call call, Consumer<Outcome> report) {
+    this.call = call;
+    this.report = report;
+  }
+
+  /** Answers a call whose key is taken; {@code cause} is how the method found out, if it did. */
+  Answer duplicate(Entry holder, @Nullable Throwable cause) {
+    if (call.operation().isInProgress(holder)) {
+      return refuse(Outcome.REQUEST_IN_PROGRESS, ErrorCode.REQUEST_IN_PROGRESS, cause);
+    }
+    if (holder.state() != State.DONE) {
+      return refuse(Outcome.OUTCOME_UNKNOWN, ErrorCode.OUTCOME_UNKNOWN, cause);
+    }
+    Replay replay = call.replay();
+    if (replay != null) {
+      return replay(replay, Receipt.parse(holder.result()), cause);
+    }
+    return call.operation().onDuplicate() == OnDuplicate.SKIP
+        ? end(Outcome.SKIPPED, () -> null)
+        : refuse(Outcome.DUPLICATE_REQUEST, ErrorCode.DUPLICATE_REQUEST, cause);
+  }
+
+  private Answer replay(Replay replay, @Nullable Receipt receipt, @Nullable Throwable cause) {
+    if (receipt != null && !receipt.caller().equals(Hash.of(replay.caller()))) {
+      return refuse(Outcome.DUPLICATE_REQUEST, ErrorCode.DUPLICATE_REQUEST, cause);
+    }
+    if (receipt != null && !receipt.request().equals(Hash.of(replay.request()))) {
+      return refuse(Outcome.KEY_REUSED, ErrorCode.KEY_REUSED, cause);
+    }
+    byte[] body = receipt == null ? null : receipt.body();
+    if (body == null) {
+      return refuse(Outcome.RESULT_UNAVAILABLE, ErrorCode.RESULT_UNAVAILABLE, cause);
+    }
+    return end(
+        Outcome.REPLAYED,
+        () -> {
+          try {
+            return replay.codec().decode(body);
+          } catch (Exception unreadable) {
+            throw call.wording().error(ErrorCode.RESULT_UNAVAILABLE, unreadable);
+          }
+        });
+  }
+
+  Answer storeUnavailable(Throwable cause) {
+    return refuse(Outcome.STORE_UNAVAILABLE, ErrorCode.STORE_UNAVAILABLE, Causes.unwrap(cause));
+  }
+
+  private Answer refuse(Outcome outcome, ErrorCode code, @Nullable Throwable cause) {
+    return end(
+        outcome,
+        () -> {
+          throw call.wording().error(code, cause);
+        });
+  }
+
+  Answer end(Outcome outcome, Answer.Content content) {
+    report.accept(outcome);
+    return new Answer(outcome, content);
+  }
+}

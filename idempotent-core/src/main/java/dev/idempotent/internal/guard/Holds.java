@@ -1,0 +1,172 @@
+package dev.idempotent.internal.guard;
+
+import dev.idempotent.store.Change;
+import dev.idempotent.store.Entry;
+import dev.idempotent.store.State;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The keys that this instance holds, each renewed for as long as its call runs. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed renewal is simply due again.
+final class Holds {
+
+  private static final long OWNER_SEED = new SecureRandom().nextLong();
+  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+  private final Set<Hold> running = ConcurrentHashMap.newKeySet();
+  private final TimedStore store;
+  private final Ticker ticker;
+  private final GuardListener listener;
+  private final Settler settler;
+
+  Holds(TimedStore store, Ticker ticker, GuardListener listener) {
+    this.store = store;
+    this.ticker = ticker;
+    this.listener = listener;
+    this.settler = new Settler(store, ticker);
+    ticker.add(this::renewDue);
+  }
+
+  Hold prepare(Call call) {
+    return new Hold(call);
+  }
+
+  void forget(String key) {
+    settler.forget(key);
+  }
+
+  int running() {
+    return running.size();
+  }
+
+  boolean drain(Duration grace) throws InterruptedException {
+    boolean ended = await(running::isEmpty, grace);
+    return await(settler::isEmpty, store.timeout()) && ended;
+  }
+
+  private static boolean await(BooleanSupplier condition, Duration limit)
+      throws InterruptedException {
+    long start = System.nanoTime();
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - start >= limit.toNanos()) {
+        return false;
+      }
+      Thread.sleep(Ticker.TICK.toMillis());
+    }
+    return true;
+  }
+
+  private boolean renewDue(long now) {
+    List<Hold> due =
+        running.stream().filter(hold -> !hold.renewing && now - hold.renewAt >= 0).toList();
+    if (!due.isEmpty()) {
+      List<CompletableFuture<Boolean>> answers =
+          store.updateAll(due.stream().map(Hold::renewal).toList());
+      for (int i = 0; i < due.size(); i++) {
+        due.get(i).follow(answers.get(i), now);
+      }
+    }
+    return !running.isEmpty();
+  }
+
+  /** One attempt to hold one key, under an owner token of its own. */
+  final class Hold {
+    private final Call call;
+    // The clock keeps JVMs apart that were restored from one snapshot, random state and all.
+    private final long owner =
+        OWNER_SEED ^ ThreadLocalRandom.current().nextLong() ^ System.nanoTime();
+    private final long interval;
+    private final AtomicBoolean lost = new AtomicBoolean();
+    private volatile long renewAt;
+    private volatile boolean renewing;
+    private volatile boolean ended;
+
+    private Hold(Call call) {
+      this.call = call;
+      this.interval = Math.min(call.operation().hold().toNanos(), Operation.SILENCE.toNanos()) / 3;
+      this.renewAt = System.nanoTime() + interval;
+    }
+
+    /** Returns empty if the key is now held, else what holds it. */
+    CompletableFuture<Optional<Entry>> claim() {
+      // Read first: it may be written, and so forgotten, while the claim is on its way.
+      Change unwritten = settler.unwritten(call.key());
+      return store
+          .claim(
+              call.key(), owner, call.operation().hold(), () -> settler.takeBack(call.key(), owner))
+          .thenApply(
+              holder -> {
+                if (holder.isEmpty()) {
+                  running.add(this);
+                  ticker.wake();
+                }
+                return holder.map(entry -> upToDate(entry, unwritten));
+              });
+    }
+
+    CompletableFuture<?> complete(byte[] receipt) {
+      Operation operation = call.operation();
+      // Without a lease the claim itself keeps duplicates out for the ttl, so nobody need wait.
+      boolean awaited = operation.lease() != null || receipt.length > 0;
+      return end(Change.complete(call.key(), owner, operation.ttl(), receipt), awaited);
+    }
+
+    CompletableFuture<?> abandon() {
+      return end(Change.abandon(call.key(), owner, call.operation().ttl()), true);
+    }
+
+    CompletableFuture<?> release() {
+      return end(Change.release(call.key(), owner), true);
+    }
+
+    private CompletableFuture<?> end(Change change, boolean awaited) {
+      ended = true;
+      // A release that was sent twice finds no key either, so that proves no loss.
+      Runnable refused = change.state() == null ? () -> {} : this::reportLost;
+      CompletableFuture<?> written =
+          settler.settle(change, call.operation().hold(), awaited, refused);
+      running.remove(this);
+      return written;
+    }
+
+    private Change renewal() {
+      return Change.renew(call.key(), owner, call.operation().hold());
+    }
+
+    private void follow(CompletableFuture<Boolean> renewal, long sentAt) {
+      renewing = true;
+      renewal.whenComplete(
+          (held, failure) -> {
+            if (failure == null && !held && !ended) {
+              reportLost();
+            }
+            renewAt = sentAt + (failure == null ? interval : RETRY_NANOS);
+            renewing = lost.get();
+          });
+    }
+
+    private void reportLost() {
+      if (lost.compareAndSet(false, true)) {
+        listener.claimLost(call);
+      }
+    }
+  }
+
+  /** A call that has ended here is no longer running, even if the store has yet to hear of it. */
+  private static Entry upToDate(Entry entry, @Nullable Change unwritten) {
+    State state = unwritten == null ? null : unwritten.state();
+    return unwritten != null && state != null && unwritten.owner() == entry.owner()
+        ? new Entry(state, entry.owner(), Duration.ZERO, unwritten.result())
+        : entry;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.idempotent.internal.guard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The stored form of keys: {@code <prefix>[<scope>:]<name>:<key>}. */
+public final class Keys {
+
+  private static final int MAX_BYTES = 200;
+  private static final String HASHED = "#";
+
+  private Keys() {}
+
+  /** Returns one part of a key, with nothing in it that could be taken for a separator. */
+  public static String part(String text) {
+    return text.replace("%", "%25").replace(":", "%3A");
+  }
+
+  /** Returns the text itself if it is short and printable, and else its hash. */
+  public static String bounded(String text) {
+    return isPlain(text) ? text : hashed(text);
+  }
+
+  /** Returns a hash that no plain text can be taken for. */
+  public static String hashed(String text) {
+    return HASHED + Hash.of(text);
+  }
+
+  private static boolean isPlain(String text) {
+    if (text.length() > MAX_BYTES || text.startsWith(HASHED)) {
+      return false;
+    }
+    for (int i = 0; i < text.length(); ) {
+      int codePoint = text.codePointAt(i);
+      // Half a surrogate pair has no UTF-8 form, so two such keys would become one.
+      if (Character.isISOControl(codePoint)
+          || Character.getType(codePoint) == Character.SURROGATE) {
+        return false;
+      }
+      i += Character.charCount(codePoint);
+    }
+    return text.getBytes(UTF_8).length <= MAX_BYTES;
+  }
+}

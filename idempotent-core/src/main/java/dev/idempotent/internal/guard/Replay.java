@@ -1,0 +1,22 @@
+package dev.idempotent.internal.guard;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a call's result is kept for its duplicates.
+ *
+ * @param caller who asks; nobody else gets the result. Stored as a hash.
+ * @param request what is asked; another request under the same key is refused. Stored as a hash.
+ * @param codec turns the result into bytes and back
+ */
+public record Replay(String caller, String request, Codec codec) {
+
+  /** Turns one call's result into bytes and back. */
+  public interface Codec {
+    /** Returns the bytes, or null if the result is too large to keep. */
+    byte @Nullable [] encode(@Nullable Object result) throws Exception;
+
+    /** Returns the result again. */
+    @Nullable Object decode(byte[] stored) throws Exception;
+  }
+}

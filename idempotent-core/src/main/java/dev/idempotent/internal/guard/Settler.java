@@ -1,0 +1,189 @@
+package dev.idempotent.internal.guard;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.idempotent.store.Change;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Writes how calls ended: at once or in the next batch, and again until the store confirms it. */
+@SuppressWarnings("FutureReturnValueIgnored") // The callbacks handle failure themselves.
+final class Settler {
+
+  private static final System.Logger LOG = System.getLogger(Settler.class.getName());
+
+  /** Under load, a whole tick's completions at once would hold up every claim behind them. */
+  private static final int FULL_BATCH = 64;
+
+  private static final int MAX_UNWRITTEN = 10_000;
+  private static final int MAX_RETRIES = 100_000;
+  private static final long MAX_RETRY_BYTES = 64L << 20;
+  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /** A frozen store applies a claim whenever it wakes, however short the claim's own life. */
+  private static final Duration TAKE_BACK_FOR = Duration.ofHours(1);
+
+  private final Map<String, Write> unwritten = new ConcurrentHashMap<>();
+  private final Queue<Write> nextBatch = new ConcurrentLinkedQueue<>();
+  private final Queue<Write> retries = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger retryCount = new AtomicInteger();
+  private final AtomicLong retryBytes = new AtomicLong();
+  private final AtomicInteger batched = new AtomicInteger();
+  private final AtomicInteger open = new AtomicInteger();
+  private final TimedStore store;
+  private final Ticker ticker;
+  private volatile boolean failing;
+  private long retryAt = System.nanoTime();
+
+  Settler(TimedStore store, Ticker ticker) {
+    this.store = store;
+    this.ticker = ticker;
+    ticker.add(this::flush);
+  }
+
+  /**
+   * Keeps trying for {@code hold}, after which the claim is gone anyway, and runs {@code refused}
+   * if the key turns out not to be the owner's. If awaited, the future ends with the first attempt.
+   */
+  CompletableFuture<?> settle(Change change, Duration hold, boolean awaited, Runnable refused) {
+    Write write = open(change, hold, refused);
+    unwritten.put(change.key(), write);
+    // Callers that outrun the batches do their own writing, which slows them to the store's pace.
+    if (awaited || unwritten.size() > MAX_UNWRITTEN) {
+      return follow(write, store.update(change));
+    }
+    nextBatch.add(write);
+    if (batched.incrementAndGet() % FULL_BATCH == 0) {
+      send(takeBatch());
+    } else {
+      ticker.wake();
+    }
+    return completedFuture(null);
+  }
+
+  /** Releases a claim that may have landed although its call did not get it. */
+  void takeBack(String key, long owner) {
+    // An outage makes one of these for each call; they must not crowd out real outcomes.
+    if (retryCount.get() < MAX_RETRIES / 2) {
+      retry(open(Change.release(key, owner), TAKE_BACK_FOR, () -> {}));
+    }
+  }
+
+  /** Returns how the key's last call here ended, if the store has not confirmed that yet. */
+  @Nullable Change unwritten(String key) {
+    Write write = unwritten.get(key);
+    return write == null ? null : write.change;
+  }
+
+  /** Says that the key is being dropped on purpose, so that its unwritten outcome is no loss. */
+  void forget(String key) {
+    Write write = unwritten.get(key);
+    if (write != null) {
+      write.refused = () -> {};
+    }
+  }
+
+  boolean isEmpty() {
+    return open.get() == 0;
+  }
+
+  private Write open(Change change, Duration patience, Runnable refused) {
+    open.incrementAndGet();
+    return new Write(change, System.nanoTime() + patience.toNanos(), refused);
+  }
+
+  private List<Write> takeBatch() {
+    List<Write> batch = new ArrayList<>();
+    for (Write write = nextBatch.poll(); write != null; write = nextBatch.poll()) {
+      batch.add(write);
+    }
+    return batch;
+  }
+
+  private boolean flush(long now) {
+    List<Write> batch = takeBatch();
+    if (now - retryAt >= 0) {
+      retryAt = now + RETRY_NANOS;
+      // One write is enough to learn that the store is back.
+      for (int left = Math.min(retryCount.get(), failing ? 1 : MAX_RETRIES); left > 0; left--) {
+        Write write = retries.remove();
+        batch.add(write);
+        retryBytes.addAndGet(-write.change.result().length);
+        retryCount.decrementAndGet();
+      }
+    }
+    send(batch);
+    return retryCount.get() > 0;
+  }
+
+  private void send(List<Write> batch) {
+    if (!batch.isEmpty()) {
+      List<CompletableFuture<Boolean>> answers =
+          store.updateAll(batch.stream().map(write -> write.change).toList());
+      for (int i = 0; i < batch.size(); i++) {
+        follow(batch.get(i), answers.get(i));
+      }
+    }
+  }
+
+  private CompletableFuture<?> follow(Write write, CompletableFuture<Boolean> answer) {
+    return answer.handle(
+        (applied, failure) -> {
+          failing = failure != null;
+          if (failure == null) {
+            if (!applied) {
+              write.refused.run();
+            }
+            close(write);
+          } else if (System.nanoTime() - write.giveUpAt < 0 && retryCount.get() < MAX_RETRIES) {
+            retry(write);
+          } else {
+            LOG.log(Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure);
+            write.refused.run();
+            close(write);
+          }
+          return write;
+        });
+  }
+
+  private void retry(Write write) {
+    Change change = write.change;
+    if (retryBytes.get() + change.result().length > MAX_RETRY_BYTES) {
+      // That the key is done matters more than its result.
+      write.change =
+          new Change(change.key(), change.owner(), change.state(), change.ttl(), new byte[0]);
+    }
+    retryBytes.addAndGet(write.change.result().length);
+    retries.add(write);
+    retryCount.incrementAndGet();
+    ticker.wake();
+  }
+
+  private void close(Write write) {
+    unwritten.remove(write.change.key(), write);
+    open.decrementAndGet();
+  }
+
+  private static final class Write {
+    final long giveUpAt;
+    volatile Change change;
+    volatile Runnable refused;
+
+    Write(Change change, long giveUpAt, Runnable refused) {
+      this.change = change;
+      this.giveUpAt = giveUpAt;
+      this.refused = refused;
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package dev.idempotent.internal.guard;
+
+import dev.idempotent.store.Change;
+import dev.idempotent.store.Entry;
+import dev.idempotent.store.IdempotencyStore;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The store, with a time limit on every operation and each one reported to the listener. */
+@SuppressWarnings("FutureReturnValueIgnored") // The callbacks only pass outcomes on.
+final class TimedStore implements IdempotencyStore, AutoCloseable {
+
+  private final IdempotencyStore store;
+  private final Duration timeout;
+  private final long patience;
+  private final Ticker ticker;
+  private final GuardListener listener;
+  // All have the same time-out, so the oldest is always the next to expire.
+  private final Queue<Pending<?>> pending = new ConcurrentLinkedQueue<>();
+  private volatile boolean closed;
+
+  TimedStore(IdempotencyStore store, Duration timeout, Ticker ticker, GuardListener listener) {
+    this.store = store;
+    this.timeout = Operation.checked("store-timeout", timeout);
+    // Expiry is noticed up to a tick late, and the caller must still hear within the time-out.
+    this.patience =
+        Math.max(timeout.minus(Ticker.TICK.multipliedBy(2)).toNanos(), timeout.toNanos() / 2);
+    this.ticker = ticker;
+    this.listener = listener;
+    ticker.add(this::expire);
+  }
+
+  Duration timeout() {
+    return timeout;
+  }
+
+  @Override
+  public CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold) {
+    return claim(key, owner, hold, () -> {});
+  }
+
+  /**
+   * If the claim fails, it may still have landed or land later. {@code takeBack} then runs once the
+   * store itself is through with it, so that only a claim held up in the network can come after it.
+   */
+  CompletableFuture<Optional<Entry>> claim(
+      String key, long owner, Duration hold, Runnable takeBack) {
+    CompletableFuture<Optional<Entry>> sent = send(() -> store.claim(key, owner, hold));
+    return limit("claim", sent)
+        .whenComplete(
+            (holder, failure) -> {
+              if (failure != null) {
+                sent.whenComplete((lateHolder, lateFailure) -> takeBack.run());
+              }
+            });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> update(Change change) {
+    return updateAll(List.of(change)).get(0);
+  }
+
+  /** Tells each change's fate on its own, but counts the batch as one operation. */
+  @Override
+  public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
+    List<CompletableFuture<Boolean>> sent;
+    try {
+      sent = store.updateAll(changes);
+    } catch (RuntimeException failure) {
+      sent = Collections.nCopies(changes.size(), CompletableFuture.failedFuture(failure));
+    }
+    List<CompletableFuture<Boolean>> answers = sent.stream().map(CompletableFuture::copy).toList();
+    limit("update", CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new)))
+        .whenComplete(
+            (all, failure) -> {
+              if (failure instanceof TimeoutException) {
+                answers.forEach(answer -> answer.completeExceptionally(failure));
+              }
+            });
+    return answers;
+  }
+
+  @Override
+  public CompletableFuture<Optional<Entry>> find(String key) {
+    return limit("find", send(() -> store.find(key)));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> remove(String key) {
+    return limit("remove", send(() -> store.remove(key)));
+  }
+
+  private <T> CompletableFuture<T> send(Supplier<CompletableFuture<T>> operation) {
+    try {
+      return closed ? CompletableFuture.failedFuture(shutDown()) : operation.get();
+    } catch (RuntimeException failure) {
+      return CompletableFuture.failedFuture(failure);
+    }
+  }
+
+  private <T> CompletableFuture<T> limit(String command, CompletableFuture<T> sent) {
+    Pending<T> operation = new Pending<>(command);
+    sent.whenComplete(operation::end);
+    if (!operation.answer.isDone()) {
+      pending.add(operation);
+      ticker.wake();
+      if (closed) {
+        close();
+      }
+    }
+    return operation.answer;
+  }
+
+  private boolean expire(long now) {
+    for (Pending<?> oldest = pending.peek(); oldest != null; oldest = pending.peek()) {
+      if (!oldest.answer.isDone()) {
+        if (now - oldest.start < patience) {
+          return true;
+        }
+        oldest.end(
+            null,
+            new TimeoutException("The store did not answer within " + timeout.toMillis() + " ms"));
+      }
+      pending.poll();
+    }
+    return false;
+  }
+
+  /** With the timer gone nothing would expire, so nothing may be left waiting. */
+  @Override
+  public void close() {
+    closed = true;
+    pending.forEach(operation -> operation.end(null, shutDown()));
+  }
+
+  private static TimeoutException shutDown() {
+    return new TimeoutException("The application has shut down");
+  }
+
+  private final class Pending<T> {
+    final String command;
+    final long start = System.nanoTime();
+    final CompletableFuture<T> answer = new CompletableFuture<>();
+    final AtomicBoolean ended = new AtomicBoolean();
+
+    Pending(String command) {
+      this.command = command;
+    }
+
+    void end(@Nullable T value, @Nullable Throwable failure) {
+      if (!ended.compareAndSet(false, true)) {
+        return;
+      }
+      Throwable cause = failure == null ? null : Causes.unwrap(failure);
+      listener.storeCalled(command, System.nanoTime() - start, cause);
+      if (cause == null) {
+        answer.complete(value);
+      } else {
+        answer.completeExceptionally(cause);
+      }
+    }
+  }
+}

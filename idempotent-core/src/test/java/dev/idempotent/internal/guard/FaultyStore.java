@@ -1,0 +1,86 @@
+package dev.idempotent.internal.guard;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.idempotent.store.Change;
+import dev.idempotent.store.Entry;
+import dev.idempotent.store.IdempotencyStore;
+import dev.idempotent.store.InMemoryIdempotencyStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/** The in-memory store behind a network that a test can break. */
+final class FaultyStore implements IdempotencyStore {
+
+  /** Expiry and silence follow this clock, which stands still unless a test moves it. */
+  final AtomicLong millis = new AtomicLong();
+
+  final InMemoryIdempotencyStore real =
+      new InMemoryIdempotencyStore(() -> Instant.ofEpochMilli(millis.get()), Long.MAX_VALUE);
+  final Queue<Change> changes = new ConcurrentLinkedQueue<>();
+  final AtomicInteger batches = new AtomicInteger();
+  final AtomicInteger finds = new AtomicInteger();
+  final AtomicInteger claims = new AtomicInteger();
+  volatile boolean down;
+  volatile boolean throwing;
+  private volatile CompletableFuture<Void> thawed = completedFuture(null);
+
+  void freeze() {
+    thawed = new CompletableFuture<>();
+  }
+
+  void thaw() {
+    thawed.complete(null);
+  }
+
+  Optional<Entry> peek(String key) {
+    return real.find(key).join();
+  }
+
+  @Override
+  public CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold) {
+    claims.incrementAndGet();
+    return send(() -> real.claim(key, owner, hold));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> update(Change change) {
+    changes.add(change);
+    return send(() -> real.update(change));
+  }
+
+  @Override
+  public List<CompletableFuture<Boolean>> updateAll(List<Change> batch) {
+    batches.incrementAndGet();
+    return IdempotencyStore.super.updateAll(batch);
+  }
+
+  @Override
+  public CompletableFuture<Optional<Entry>> find(String key) {
+    finds.incrementAndGet();
+    return send(() -> real.find(key));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> remove(String key) {
+    return send(() -> real.remove(key));
+  }
+
+  private <T> CompletableFuture<T> send(Supplier<CompletableFuture<T>> operation) {
+    if (throwing) {
+      throw new IllegalStateException("broken");
+    }
+    return down
+        ? CompletableFuture.failedFuture(new IOException("down"))
+        : thawed.thenCompose(awake -> operation.get());
+  }
+}

@@ -1,0 +1,89 @@
+package dev.idempotent.internal.guard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.idempotent.DuplicateRequestException;
+import dev.idempotent.store.Change;
+import dev.idempotent.store.State;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReplayTest extends GuardFixture {
+
+  private static final Replay.Codec TEXT =
+      new Replay.Codec() {
+        @Override
+        public byte[] encode(Object result) {
+          return "too large".equals(result) ? null : ((String) result).getBytes(UTF_8);
+        }
+
+        @Override
+        public Object decode(byte[] stored) throws IOException {
+          String text = new String(stored, UTF_8);
+          if (text.equals("unreadable")) {
+            throw new IOException();
+          }
+          return text;
+        }
+      };
+
+  @ParameterizedTest
+  @ValueSource(strings = {"receipt: 7", "", ":"})
+  void onlyTheSameCallerWithTheSameRequestGetsTheResult(String result) throws Throwable {
+    guard.run(by("ann", "pay 5"), claim -> result);
+    assertThat(state()).isEqualTo(State.DONE);
+
+    assertThat(run(by("ann", "pay 5")).get()).isEqualTo(result);
+    assertRefused("key_reused", run(by("ann", "pay 6")));
+    assertRefused("duplicate_request", run(by("bob", "pay 5")));
+    assertRefused("duplicate_request", run(by("bob", "pay 6")));
+  }
+
+  @Test
+  void aResultThatIsNotKeptStillReachesItsFirstCaller() throws Throwable {
+    for (Object result : List.of("too large", 42)) {
+      store.real.clear();
+
+      assertThat(guard.run(by("ann", "pay 5"), claim -> result).get()).isEqualTo(result);
+      assertRefused("result_unavailable", run(by("ann", "pay 5")));
+      assertRefused("key_reused", run(by("ann", "pay 6")));
+    }
+  }
+
+  @Test
+  void aResultThatCannotBeReadBackIsUnavailable() {
+    guard.run(by("ann", "pay 5"), claim -> "unreadable");
+
+    assertThatThrownBy(run(by("ann", "pay 5"))::get)
+        .isInstanceOf(DuplicateRequestException.class)
+        .hasMessage("result_unavailable")
+        .hasCauseInstanceOf(IOException.class);
+  }
+
+  @Test
+  void aKeyWithoutAReceiptOrWithOneOfALaterVersionHasNoResult() {
+    String later = "2:" + Hash.of("ann") + ":" + Hash.of("pay 5") + ":body";
+    for (String stored : List.of("", later)) {
+      store.real.clear();
+      store.real.claim(KEY, 1, TTL).join();
+      store.real.update(Change.complete(KEY, 1, TTL, stored.getBytes(UTF_8))).join();
+
+      assertRefused("result_unavailable", run(by("ann", "pay 5")));
+    }
+  }
+
+  private Call by(String caller, String request) {
+    return new Call(
+        operation.build(),
+        KEY,
+        result -> false,
+        new Replay(caller, request, TEXT),
+        CallerTransaction.NONE,
+        ErrorCode::code);
+  }
+}

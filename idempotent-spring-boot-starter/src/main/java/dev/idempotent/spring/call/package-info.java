@@ -1,8 +1,0 @@
-/**
- * Internal: what every front needs to make a call of the guard. Types here may change in any
- * release.
- */
-@NullMarked
-package dev.idempotent.spring.call;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: the {@code idempotent.*} properties. Their names are kept; these types may change. */
-@NullMarked
-package dev.idempotent.spring.config;
-
-import org.jspecify.annotations.NullMarked;

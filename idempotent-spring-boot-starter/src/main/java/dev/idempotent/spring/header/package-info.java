@@ -1,8 +1,0 @@
-/**
- * Internal: the Idempotency-Key header, as far as it is the same on every web stack. Types here may
- * change in any release.
- */
-@NullMarked
-package dev.idempotent.spring.header;
-
-import org.jspecify.annotations.NullMarked;

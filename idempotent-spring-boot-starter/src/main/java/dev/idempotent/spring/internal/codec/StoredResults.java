@@ -1,0 +1,80 @@
+package dev.idempotent.spring.internal.codec;
+
+import dev.idempotent.internal.guard.Replay;
+import dev.idempotent.spring.ResultCodec;
+import dev.idempotent.spring.internal.run.ReplayCodecs;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Stores a result as the format's version, {@code 1}, and then its {@link ResultLayer}. */
+public final class StoredResults implements ReplayCodecs {
+
+  private static final char VERSION = '1';
+
+  private final Supplier<ResultCodec> codec;
+  private final int maxBytes;
+
+  /** Uses the application's {@link ResultCodec}, else its Jackson, once a method needs one. */
+  public StoredResults(BeanFactory beans, int maxBytes) {
+    this.maxBytes = maxBytes;
+    this.codec =
+        SingletonSupplier.of(
+            () ->
+                beans
+                    .getBeanProvider(ResultCodec.class)
+                    .getIfAvailable(() -> JsonCodec.of(beans, maxBytes)));
+  }
+
+  @Override
+  public Replay.Codec of(ResolvableType resultType) {
+    return new Versioned(form(resultType), maxBytes);
+  }
+
+  private ResultLayer form(ResolvableType declared) {
+    Class<?> type = declared.toClass();
+    if (type == void.class || type == Void.class) {
+      return new ResultLayer.Nothing();
+    } else if (type == Optional.class) {
+      return new ResultLayer.Maybe(form(declared.getGeneric()));
+    } else if (type.getName().equals("org.springframework.http.ResponseEntity")) {
+      return new ResponseEntityLayer(form(declared.getGeneric()));
+    }
+    ResultCodec values = codec.get();
+    DeclaredTypes types =
+        new DeclaredTypes(
+            part -> values instanceof JsonCodec json ? json.whyUnreadable(part) : null);
+    return new ResultLayer.Value(values, types.resolve(declared));
+  }
+
+  private record Versioned(ResultLayer form, int maxBytes) implements Replay.Codec {
+
+    @Override
+    public byte @Nullable [] encode(@Nullable Object result) throws IOException {
+      try {
+        BoundedBuffer buffer = new BoundedBuffer(maxBytes);
+        buffer.write(VERSION);
+        form.writeNullable(result, new DataOutputStream(buffer));
+        return buffer.toByteArray();
+      } catch (BoundedBuffer.Overflow tooLarge) {
+        return null;
+      }
+    }
+
+    @Override
+    public @Nullable Object decode(byte[] stored) throws IOException {
+      DataInputStream in = new DataInputStream(new ByteArrayInputStream(stored));
+      if (in.read() != VERSION) {
+        throw new IOException("The result was stored in a later version's format");
+      }
+      return form.readNullable(in);
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package dev.idempotent.spring.internal.http;
+
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+
+/**
+ * Keeps a copy of a response's body, and keeps the client from seeing its end until {@link
+ * #release}. All of it is held back, unless it outgrows the limit or is a stream that is flushed:
+ * from then on only the last byte is.
+ */
+final class HeldBody extends ServletOutputStream {
+
+  private static final int NO_BYTE = -1;
+
+  private final HttpServletResponse target;
+  private final long limit;
+  private final Runnable beforeSending;
+  private @Nullable ByteArrayOutputStream copy = new ByteArrayOutputStream();
+  private int last = NO_BYTE;
+  private volatile boolean streaming;
+  private boolean sending;
+  private boolean released;
+  private boolean dropped;
+
+  HeldBody(HttpServletResponse target, long limit, Runnable beforeSending) {
+    this.target = target;
+    this.limit = limit;
+    this.beforeSending = beforeSending;
+  }
+
+  @Override
+  public void write(int b) throws IOException {
+    write(new byte[] {(byte) b}, 0, 1);
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    if (dropped) {
+      return;
+    }
+    ByteArrayOutputStream kept = copy;
+    if (kept != null && length <= limit - kept.size()) {
+      kept.write(bytes, offset, length);
+    } else {
+      startSending();
+      copy = null;
+    }
+    if (sending) {
+      send(bytes, offset, length);
+    }
+  }
+
+  @Override
+  public void flush() throws IOException {
+    // Without a body, the headers are the end.
+    boolean bodiless = target.getStatus() == 204 || target.getStatus() == 304;
+    if (released || (streaming && !bodiless)) {
+      startSending();
+      if (!target.containsHeader(HttpHeaders.CONTENT_LENGTH)) {
+        sendLast();
+      }
+      target.flushBuffer();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    flush();
+  }
+
+  /** Says whether a flush is meant for the client, as it is while the request is asynchronous. */
+  void setStreaming(boolean value) {
+    streaming = value;
+  }
+
+  /** Sends the rest. Later writes pass straight through. */
+  void release() throws IOException {
+    released = true;
+    startSending();
+    sendLast();
+  }
+
+  /** Forgets what was written; with {@code forGood}, what will be written too. */
+  void clear(boolean forGood) {
+    copy = new ByteArrayOutputStream();
+    last = NO_BYTE;
+    sending = released;
+    dropped = forGood;
+  }
+
+  boolean isSending() {
+    return sending;
+  }
+
+  boolean isReleased() {
+    return released;
+  }
+
+  /** Returns the body, or null if it outgrew the limit. */
+  byte @Nullable [] bytes() {
+    ByteArrayOutputStream kept = copy;
+    return kept == null ? null : kept.toByteArray();
+  }
+
+  private void startSending() throws IOException {
+    if (!sending) {
+      beforeSending.run();
+      sending = true;
+      byte[] held = bytes();
+      if (held != null) {
+        send(held, 0, held.length);
+      }
+    }
+  }
+
+  private void send(byte[] bytes, int offset, int length) throws IOException {
+    if (length > 0) {
+      sendLast();
+      target.getOutputStream().write(bytes, offset, released ? length : length - 1);
+      last = released ? NO_BYTE : bytes[offset + length - 1] & 0xff;
+    }
+  }
+
+  private void sendLast() throws IOException {
+    int held = last;
+    if (held != NO_BYTE) {
+      last = NO_BYTE;
+      target.getOutputStream().write(held);
+    }
+  }
+
+  @Override
+  public boolean isReady() {
+    return targetStream().isReady();
+  }
+
+  @Override
+  public void setWriteListener(WriteListener listener) {
+    targetStream().setWriteListener(listener);
+  }
+
+  private ServletOutputStream targetStream() {
+    try {
+      return target.getOutputStream();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.idempotent.spring.internal.http;
+
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/**
+ * Puts an {@link ServletExchange} around each request that has the header. It decides nothing, and
+ * records only once the handler turns out to be annotated. With no order it is the last filter, so
+ * that a replay passes through all others as the first response did.
+ */
+public final class IdempotencyKeyFilter extends OncePerRequestFilter {
+
+  private final IdempotentProperties.Http settings;
+
+  public IdempotencyKeyFilter(IdempotentProperties.Http settings) {
+    this.settings = settings;
+  }
+
+  @Override
+  protected boolean shouldNotFilter(HttpServletRequest request) {
+    return request.getHeader(settings.header()) == null;
+  }
+
+  @Override
+  protected boolean shouldNotFilterAsyncDispatch() {
+    return false;
+  }
+
+  @Override
+  protected boolean shouldNotFilterErrorDispatch() {
+    return false;
+  }
+
+  @Override
+  protected void doFilterInternal(
+      HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws ServletException, IOException {
+    // The base class gets this filter all kinds of dispatch, but would hide the nested ones.
+    request.removeAttribute(getAlreadyFilteredAttributeName());
+    ServletExchange exchange = ServletExchange.of(request);
+    if (exchange == null) {
+      new ServletExchange(request, response, settings.maxStoredResponse().toBytes()).start(chain);
+      return;
+    }
+    switch (request.getDispatcherType()) {
+      case ASYNC -> exchange.resume(request, response, chain);
+      case FORWARD -> exchange.forward(request, response, chain);
+      case ERROR -> exchange.showError(request, response, chain);
+      default -> chain.doFilter(request, response);
+    }
+  }
+}

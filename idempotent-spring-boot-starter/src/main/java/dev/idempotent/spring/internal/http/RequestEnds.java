@@ -1,0 +1,39 @@
+package dev.idempotent.spring.internal.http;
+
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestEvent;
+import jakarta.servlet.ServletRequestListener;
+import jakarta.servlet.http.HttpServletRequest;
+
+/** Ends a claim that has waited for an error page which the server then did not dispatch to. */
+public final class RequestEnds implements ServletRequestListener {
+
+  private static final String ATTRIBUTE = RequestEnds.class.getName();
+
+  private final String header;
+
+  public RequestEnds(String header) {
+    this.header = header;
+  }
+
+  /** Returns whether this request's end will be seen, which under MockMvc it is not. */
+  static boolean willTell(ServletRequest request) {
+    return request.getAttribute(ATTRIBUTE) != null;
+  }
+
+  @Override
+  public void requestInitialized(ServletRequestEvent event) {
+    if (event.getServletRequest() instanceof HttpServletRequest request
+        && request.getHeader(header) != null) {
+      request.setAttribute(ATTRIBUTE, true);
+    }
+  }
+
+  @Override
+  public void requestDestroyed(ServletRequestEvent event) {
+    ServletExchange exchange = ServletExchange.of(event.getServletRequest());
+    if (exchange != null) {
+      exchange.noErrorPageCame();
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.idempotent.spring.internal.http.openapi;
+
+import static dev.idempotent.internal.guard.ErrorCode.DUPLICATE_REQUEST;
+import static dev.idempotent.internal.guard.ErrorCode.KEY_INVALID;
+import static dev.idempotent.internal.guard.ErrorCode.KEY_MISSING;
+import static dev.idempotent.internal.guard.ErrorCode.KEY_REUSED;
+import static dev.idempotent.internal.guard.ErrorCode.OUTCOME_UNKNOWN;
+import static dev.idempotent.internal.guard.ErrorCode.REQUEST_IN_PROGRESS;
+import static dev.idempotent.internal.guard.ErrorCode.RESULT_UNAVAILABLE;
+import static dev.idempotent.internal.guard.ErrorCode.STORE_UNAVAILABLE;
+import static dev.idempotent.internal.guard.ErrorCode.SUPERSEDED;
+import static dev.idempotent.internal.guard.ErrorCode.TOKEN_INVALID;
+import static dev.idempotent.internal.guard.ErrorCode.TOKEN_MISSING;
+
+import dev.idempotent.Idempotent;
+import dev.idempotent.OnDuplicate;
+import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.spring.internal.http.KeyHeader;
+import dev.idempotent.spring.internal.http.StoredResponse;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.run.AnnotatedMethod;
+import dev.idempotent.spring.internal.run.GuardAdvisor;
+import dev.idempotent.spring.internal.run.GuardedMethod;
+import dev.idempotent.spring.web.Debounce;
+import dev.idempotent.spring.web.IdempotencyKey;
+import dev.idempotent.spring.web.SubmitToken;
+import io.swagger.v3.oas.models.media.StringSchema;
+import java.lang.annotation.Annotation;
+import java.time.Duration;
+import java.util.List;
+import org.springdoc.core.customizers.GlobalOperationCustomizer;
+import org.springframework.format.annotation.DurationFormat;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
+import org.springframework.web.method.HandlerMethod;
+
+/** Tells what each annotation on a handler asks of clients, by its effective settings. */
+public final class GuardedOperations implements GlobalOperationCustomizer {
+
+  private final List<GuardAdvisor<?>> advisors;
+  private final IdempotentProperties properties;
+
+  public GuardedOperations(List<GuardAdvisor<?>> advisors, IdempotentProperties properties) {
+    this.advisors = advisors;
+    this.properties = properties;
+  }
+
+  @Override
+  public io.swagger.v3.oas.models.Operation customize(
+      io.swagger.v3.oas.models.Operation documented, HandlerMethod handler) {
+    AnnotatedMethod method = AnnotatedMethod.of(handler.getMethod(), handler.getBeanType());
+    DocumentedEndpoint endpoint = new DocumentedEndpoint(documented);
+    for (GuardAdvisor<?> advisor : advisors) {
+      GuardedMethod guarded = advisor.guardedMethods().get(method);
+      if (guarded != null) {
+        Annotation annotation = method.annotations().get(advisor.annotationType()).synthesize();
+        describe(annotation, guarded.operation(), endpoint);
+      }
+    }
+    endpoint.addErrorResponses();
+    return documented;
+  }
+
+  private void describe(Annotation annotation, Operation operation, DocumentedEndpoint endpoint) {
+    if (!operation.proceedOnStoreFailure()) {
+      endpoint.errors(STORE_UNAVAILABLE);
+    }
+    if (annotation instanceof Debounce) {
+      endpoint.note(
+          "Of requests less than " + retention(operation) + " apart, only the last runs.");
+      endpoint.errors(SUPERSEDED);
+      return;
+    }
+    endpoint.errors(REQUEST_IN_PROGRESS, OUTCOME_UNKNOWN);
+    if (annotation instanceof IdempotencyKey key) {
+      describeKey(key, operation, endpoint);
+    } else if (annotation instanceof SubmitToken) {
+      describeToken(endpoint);
+    } else {
+      if (annotation instanceof Idempotent keyed && !keyed.key().isEmpty()) {
+        endpoint.errors(KEY_MISSING);
+      }
+      describeDuplicates(operation, endpoint);
+    }
+  }
+
+  private void describeKey(
+      IdempotencyKey annotation, Operation operation, DocumentedEndpoint endpoint) {
+    String header = properties.http().header();
+    String promise =
+        "A retry with the same `%s` gets the first response again for %s, %s."
+            .formatted(
+                header,
+                retention(operation),
+                annotation.replayErrors() ? "even an error" : "unless that was an error");
+    endpoint.note(promise);
+    endpoint.requestHeader(
+        header,
+        annotation.required(),
+        "A value that is new for each request, such as a UUID. " + promise,
+        new StringSchema().minLength(1).maxLength(KeyHeader.MAX_LENGTH));
+    endpoint.successHeader(StoredResponse.REPLAYED, "`true` if this is the first response again.");
+    endpoint.errors(KEY_MISSING, KEY_INVALID, RESULT_UNAVAILABLE, KEY_REUSED);
+  }
+
+  private void describeToken(DocumentedEndpoint endpoint) {
+    String token = "one-time token, which lasts " + text(properties.token().ttl());
+    endpoint.note("Needs a " + token + ", in the `Submit-Token` header or `_submitToken` field.");
+    endpoint.requestHeader(
+        "Submit-Token",
+        false,
+        "A " + token + ". Required unless it is in the `_submitToken` field.",
+        new StringSchema());
+    endpoint.errors(TOKEN_MISSING, TOKEN_INVALID, DUPLICATE_REQUEST);
+  }
+
+  private void describeDuplicates(Operation operation, DocumentedEndpoint endpoint) {
+    String fate = "is refused";
+    if (operation.onDuplicate() == OnDuplicate.SKIP) {
+      fate = "is accepted and does nothing";
+    } else if (operation.onDuplicate() == OnDuplicate.REPLAY) {
+      fate = "gets the first result";
+      endpoint.errors(DUPLICATE_REQUEST, RESULT_UNAVAILABLE, KEY_REUSED);
+    } else {
+      endpoint.errors(DUPLICATE_REQUEST);
+    }
+    endpoint.note("For " + retention(operation) + ", a duplicate " + fate + ".");
+  }
+
+  private String retention(Operation operation) {
+    Duration row = properties.jdbc().retention();
+    return text(operation.durable() && row.compareTo(operation.ttl()) > 0 ? row : operation.ttl());
+  }
+
+  private static String text(Duration duration) {
+    return DurationFormatterUtils.print(duration, DurationFormat.Style.COMPOSITE);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.idempotent.spring.internal.jdbc;
+
+import dev.idempotent.internal.guard.BlockingPool;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.util.ClassUtils;
+
+/** One database's table, and the threads and connections that reach it outside a transaction. */
+final class Database implements AutoCloseable {
+
+  private static final int CONNECTIONS = 4;
+  private static final int MAX_ATTEMPTS = 10;
+  private static final Duration SWEEP_PAUSE = Duration.ofMinutes(1);
+  private static final boolean HIKARI_PRESENT =
+      ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader());
+
+  final DataSource source;
+  final Table table;
+  private final @Nullable DataSource ownPool;
+  private final BlockingPool threads;
+  private final Sweeper sweeper;
+
+  /** With {@code dedicated}, the data source is ours alone, and needs no pool beside it. */
+  Database(DataSource source, boolean dedicated, IdempotentProperties properties) {
+    this.source = source;
+    try {
+      this.table = withAutoCommit(source, connection -> readyTable(connection, properties));
+      this.ownPool =
+          HIKARI_PRESENT && !dedicated
+              ? OwnPool.beside(source, CONNECTIONS, properties.storeTimeout())
+              : null;
+    } catch (SQLException failure) {
+      throw new IllegalStateException(
+          "Could not reach the database to look for the table " + Table.NAME, failure);
+    }
+    this.threads = new BlockingPool("idempotent-jdbc", CONNECTIONS, properties.storeTimeout());
+    this.sweeper = new Sweeper(this, SWEEP_PAUSE);
+  }
+
+  private static Table readyTable(Connection connection, IdempotentProperties properties)
+      throws SQLException {
+    Dialect dialect = Dialect.of(connection.getMetaData().getDatabaseProductName());
+    Table table = new Table(dialect, properties.storeTimeout());
+    Schema.require(connection, dialect, table, properties.jdbc().initializeSchema());
+    return table;
+  }
+
+  boolean hasOwnPool() {
+    return ownPool != null;
+  }
+
+  /** Runs statements on another thread, each committed at once, and again after a deadlock. */
+  <T> CompletableFuture<T> submit(Work<T> work) {
+    return threads.submit(
+        () -> {
+          for (int attempt = 1; ; attempt++) {
+            try {
+              return withAutoCommit(ownPool == null ? source : ownPool, work);
+            } catch (SQLException failure) {
+              if (!"40001".equals(failure.getSQLState()) || attempt == MAX_ATTEMPTS) {
+                throw new UncategorizedSQLException("Using " + Table.NAME, null, failure);
+              }
+            }
+          }
+        });
+  }
+
+  private static <T> T withAutoCommit(DataSource source, Work<T> work) throws SQLException {
+    try (Connection connection = source.getConnection()) {
+      boolean autoCommit = connection.getAutoCommit();
+      connection.setAutoCommit(true);
+      try {
+        return work.on(connection);
+      } finally {
+        if (!connection.isClosed()) {
+          connection.setAutoCommit(autoCommit);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    sweeper.close();
+    threads.close();
+    if (ownPool != null) {
+      ((OwnPool) ownPool).close();
+    }
+  }
+
+  /** Statements on one connection. */
+  @FunctionalInterface
+  interface Work<T> {
+    T on(Connection connection) throws SQLException;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.idempotent.spring.internal.jdbc;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.util.Credentials;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A small pool with the settings of the application's. Callers that are in a transaction hold a
+ * connection while they wait for the store, so in one shared pool they could hold them all.
+ */
+final class OwnPool extends HikariDataSource {
+
+  private final HikariDataSource original;
+  private final int networkTimeoutMillis;
+
+  private OwnPool(HikariDataSource original, int size, Duration timeout) {
+    this.original = original;
+    // Far enough past the statement time-out to end only a wait for a server that is gone.
+    this.networkTimeoutMillis = (int) Math.min(2 * timeout.toMillis() + 5_000, Integer.MAX_VALUE);
+    original.copyStateTo(this);
+    setPoolName(original.getPoolName() == null ? null : original.getPoolName() + "-idempotent");
+    setMaximumPoolSize(size);
+    setMinimumIdle(0);
+    setAutoCommit(true);
+    setTransactionIsolation("TRANSACTION_READ_COMMITTED");
+  }
+
+  /** Returns null unless HikariCP is behind the data source. */
+  static @Nullable DataSource beside(DataSource source, int size, Duration timeout)
+      throws SQLException {
+    return source.isWrapperFor(HikariDataSource.class)
+        ? new OwnPool(source.unwrap(HikariDataSource.class), size, timeout)
+        : null;
+  }
+
+  /** Follows a password that is rotated while the application runs. */
+  @Override
+  public Credentials getCredentials() {
+    return original.getCredentials();
+  }
+
+  @Override
+  public Connection getConnection() throws SQLException {
+    Connection connection = super.getConnection();
+    try {
+      connection.setNetworkTimeout(Runnable::run, networkTimeoutMillis);
+      return connection;
+    } catch (SQLException failure) {
+      connection.close();
+      throw failure;
+    }
+  }
+}

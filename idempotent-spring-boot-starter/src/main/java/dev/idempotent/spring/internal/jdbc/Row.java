@@ -1,0 +1,18 @@
+package dev.idempotent.spring.internal.jdbc;
+
+import dev.idempotent.internal.guard.Hash;
+
+/**
+ * Names a row. Its id holds a hash of the key, so that keys compare exactly under any collation.
+ * The store's row and the durable record of one key are two rows, since they commit apart.
+ */
+record Row(String id, String key) {
+
+  static Row inStore(String key) {
+    return new Row("s:" + Hash.of(key), key);
+  }
+
+  static Row durable(String key) {
+    return new Row("d:" + Hash.of(key), key);
+  }
+}

@@ -1,0 +1,161 @@
+package dev.idempotent.spring.internal.key;
+
+import java.util.regex.Pattern;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.Assign;
+import org.springframework.expression.spel.ast.BeanReference;
+import org.springframework.expression.spel.ast.CompoundExpression;
+import org.springframework.expression.spel.ast.ConstructorReference;
+import org.springframework.expression.spel.ast.FunctionReference;
+import org.springframework.expression.spel.ast.Indexer;
+import org.springframework.expression.spel.ast.InlineMap;
+import org.springframework.expression.spel.ast.MethodReference;
+import org.springframework.expression.spel.ast.OpDec;
+import org.springframework.expression.spel.ast.OpInc;
+import org.springframework.expression.spel.ast.Projection;
+import org.springframework.expression.spel.ast.PropertyOrFieldReference;
+import org.springframework.expression.spel.ast.Selection;
+import org.springframework.expression.spel.ast.TypeReference;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Finds, at start-up, the mistakes that SpEL would turn into a null or an unstable key. */
+final class ExpressionCheck {
+
+  private static final Pattern UNSTABLE_METHOD =
+      Pattern.compile(
+          "now|current.*|nanoTime|random.*|system(UTC|DefaultZone)?|next[A-Z].*|identityHashCode");
+  private static final Pattern UNSTABLE_TYPE =
+      Pattern.compile(
+          "new ([\\w.]*Random\\(.*|([\\w.]+\\.)?(Date|GregorianCalendar|Object)\\(\\))|T\\(java.util.Calendar\\)");
+
+  private final String attribute;
+  private final Parameters parameters;
+  private final BeanFactory beans;
+  private boolean isKey;
+  private boolean seesResult;
+
+  ExpressionCheck(String attribute, Parameters parameters, BeanFactory beans) {
+    this.attribute = attribute;
+    this.parameters = parameters;
+    this.beans = beans;
+  }
+
+  void ofKey(SpelNode expression) {
+    isKey = true;
+    check(expression, true);
+  }
+
+  void ofCondition(SpelNode expression, boolean withResult) {
+    seesResult = withResult;
+    check(expression, true);
+  }
+
+  /** Within a projection or selection, a bare name belongs to the element and not to the root. */
+  private void check(SpelNode node, boolean onRoot) {
+    if (node instanceof CompoundExpression) {
+      check(node.getChild(0), onRoot);
+      checkFirstStep(node.getChild(0), node.getChild(1));
+      for (int i = 1; i < node.getChildCount(); i++) {
+        checkChildren(node.getChild(i), onRoot);
+      }
+      return;
+    }
+    String text = node.toStringAST();
+    if (node instanceof VariableReference) {
+      checkVariable(text.substring(1));
+    } else if (node instanceof FunctionReference) {
+      throw mistake(
+          "calls " + text + ", but there are no functions; call a bean, as in @name.method()");
+    } else if (node instanceof Assign || node instanceof OpInc || node instanceof OpDec) {
+      throw mistake("changes a value in " + text + "; to compare, write ==");
+    } else if (node instanceof BeanReference
+        && !beans.containsBean(text.substring(1).replace("'", ""))) {
+      throw mistake("uses " + text + ", but there is no such bean");
+    } else if ((node instanceof ConstructorReference || node instanceof TypeReference)
+        && UNSTABLE_TYPE.matcher(text).matches()) {
+      checkUnstable(text);
+    } else if (onRoot) {
+      checkRootMember(node);
+    }
+    checkChildren(node, onRoot);
+  }
+
+  private void checkChildren(SpelNode node, boolean onRoot) {
+    for (int i = 0; i < node.getChildCount(); i++) {
+      SpelNode child = node.getChild(i);
+      boolean mapKey = node instanceof Indexer || (node instanceof InlineMap && i % 2 == 0);
+      if (!(mapKey && child instanceof PropertyOrFieldReference)) {
+        check(child, onRoot && !(node instanceof Projection || node instanceof Selection));
+      }
+    }
+  }
+
+  private void checkVariable(String name) {
+    boolean builtIn =
+        name.equals("root") || name.equals("this") || (seesResult && name.equals("result"));
+    if (!builtIn && parameters.position(name) < 0) {
+      throw mistake(
+          "uses #"
+              + name
+              + ", which is unknown; "
+              + (name.equals("result") ? "only releaseIf sees the result" : parameters.hint()));
+    }
+  }
+
+  private void checkRootMember(SpelNode node) {
+    if ((node instanceof PropertyOrFieldReference property && !property.getName().equals("caller"))
+        || (node instanceof MethodReference method
+            && !(method.getName().equals("header") && node.getChildCount() == 1))) {
+      throw mistake(
+          "uses "
+              + node.toStringAST()
+              + ", which is unknown; write #name for a parameter, 'text' for text, caller or header('Name')");
+    }
+  }
+
+  private void checkFirstStep(SpelNode start, SpelNode step) {
+    String text = start.toStringAST();
+    if (start instanceof TypeReference
+        && step instanceof MethodReference method
+        && UNSTABLE_METHOD.matcher(method.getName()).matches()) {
+      checkUnstable(text + "." + step.toStringAST());
+    } else if (text.equals("#root")) {
+      checkRootMember(step);
+    } else if (start instanceof VariableReference
+        && step instanceof PropertyOrFieldReference property) {
+      Class<?> type = parameters.type(text.substring(1));
+      String name = property.getName();
+      // Only a record is known to have no subclass with more properties.
+      if (type.isRecord()
+          && !ClassUtils.hasMethod(type, name)
+          && BeanUtils.getPropertyDescriptor(type, name) == null
+          && ReflectionUtils.findField(type, name) == null) {
+        throw mistake(
+            "uses "
+                + text
+                + "."
+                + name
+                + ", but "
+                + type.getSimpleName()
+                + " has no such property");
+      }
+    }
+  }
+
+  private void checkUnstable(String text) {
+    if (isKey) {
+      throw mistake(
+          "reads the clock or a random source in "
+              + text
+              + ", so a duplicate would get another key; use a value that the caller sends");
+    }
+  }
+
+  private IllegalArgumentException mistake(String what) {
+    return new IllegalArgumentException(attribute + " " + what);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.idempotent.spring.internal.key;
+
+import dev.idempotent.internal.guard.Hash;
+import dev.idempotent.internal.guard.Keys;
+import dev.idempotent.spring.CallContext;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.expression.spel.ExpressionState;
+import org.springframework.expression.spel.SpelEvaluationException;
+import org.springframework.expression.spel.SpelMessage;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.standard.SpelExpression;
+
+/**
+ * A parsed {@code key}. Wherever a value is absent it gives no key, never one that calls would
+ * share.
+ */
+public final class KeyExpression {
+
+  private static final Set<SpelMessage> ABSENT_ON_THE_WAY =
+      Set.of(
+          SpelMessage.PROPERTY_OR_FIELD_NOT_READABLE_ON_NULL,
+          SpelMessage.METHOD_CALL_ON_NULL_OBJECT_NOT_ALLOWED,
+          SpelMessage.CANNOT_INDEX_INTO_NULL_VALUE,
+          SpelMessage.COLLECTION_INDEX_OUT_OF_BOUNDS,
+          SpelMessage.ARRAY_INDEX_OUT_OF_BOUNDS,
+          SpelMessage.PROJECTION_NOT_SUPPORTED_ON_TYPE);
+
+  private final SpelNode tree;
+  private final String source;
+  private final BiFunction<@Nullable Object[], CallContext, Evaluation> evaluations;
+
+  KeyExpression(
+      SpelExpression expression,
+      BiFunction<@Nullable Object[], CallContext, Evaluation> evaluations) {
+    this.source = expression.getExpressionString();
+    this.tree = Join.throughout(expression.getAST(), source);
+    this.evaluations = evaluations;
+  }
+
+  /**
+   * Returns one call's key.
+   *
+   * @throws UnusableKeyException if there is none
+   */
+  public String key(@Nullable Object[] arguments, CallContext context) {
+    Evaluation evaluation = evaluations.apply(arguments, context);
+    Object value;
+    try {
+      value = tree.getValue(new ExpressionState(evaluation, Expressions.CONFIGURATION));
+    } catch (SpelEvaluationException failure) {
+      if (ABSENT_ON_THE_WAY.contains(failure.getMessageCode())) {
+        throw UnusableKeyException.missing("something on the way to " + source + " is null");
+      }
+      throw failure;
+    }
+    String key = value instanceof List<?> parts ? joined(parts) : text(value, source);
+    if (key.isBlank()) {
+      throw UnusableKeyException.missing(source + " is blank");
+    }
+    return evaluation.root().readCredential() ? Hash.of(key) : key;
+  }
+
+  private String joined(List<?> parts) {
+    List<String> texts = parts.stream().map(part -> text(part, source)).toList();
+    return texts.stream().allMatch(String::isBlank)
+        ? ""
+        : texts.stream().map(Keys::part).collect(Collectors.joining(":"));
+  }
+
+  /** Returns a scalar as it reads, and any other object as the hash of its content. */
+  static String text(@Nullable Object value, String source) {
+    Object present = value instanceof Optional<?> optional ? optional.orElse(null) : value;
+    if (present == null) {
+      throw UnusableKeyException.missing("null in " + source);
+    }
+    String text = Scalars.text(present);
+    if (text == null && ClassLayout.of(present.getClass()).kind() == ClassLayout.Kind.SKIPPED) {
+      throw new IllegalStateException(
+          source + " gives a " + present.getClass().getName() + ", which identifies nothing");
+    }
+    return text != null ? text : Fingerprint.of(present);
+  }
+}

@@ -1,0 +1,160 @@
+package dev.idempotent.spring.internal.messaging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.Channel;
+import dev.idempotent.IdempotencyException;
+import dev.idempotent.spring.internal.run.AnnotatedMethod;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.aopalliance.aop.Advice;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.AmqpRejectAndDontRequeueException;
+import org.springframework.amqp.ImmediateRequeueAmqpException;
+import org.springframework.amqp.core.Message;
+import org.springframework.amqp.core.MessageProperties;
+import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint;
+import org.springframework.amqp.rabbit.listener.MultiMethodRabbitListenerEndpoint;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Keeps a postponed RabbitMQ message unacknowledged in its consumer, and tries it again from there.
+ * Requeuing would spin, and would use up a quorum queue's delivery limit.
+ */
+public final class RabbitContainers extends ContainerHook {
+
+  private static final long serialVersionUID = 1L;
+  private static final int MAX_CAUSES = 100;
+
+  public RabbitContainers() {
+    super(RabbitListenerEndpointRegistry.class);
+  }
+
+  @Override
+  void adopt(Object registry, Object anyEndpoint, Object anyContainer) {
+    if (!(anyEndpoint instanceof MethodRabbitListenerEndpoint endpoint)) {
+      return;
+    }
+    AnnotatedMethod method =
+        guardedMethod(
+                endpoint.getBean(),
+                endpoint instanceof MultiMethodRabbitListenerEndpoint ? null : endpoint.getMethod(),
+                ListenerMethods.RABBIT_HANDLER)
+            .orElse(null);
+    if (method == null) {
+      return;
+    }
+    if (!(anyContainer instanceof AbstractMessageListenerContainer container)) {
+      throw containerRefusal(method, anyContainer);
+    }
+    if (endpoint.isBatchListener() || container.isConsumerBatchEnabled()) {
+      throw batchRefusal(method);
+    }
+    // Outermost, so that a retry advice neither counts a postponement nor recovers from it.
+    MethodInterceptor ours = call -> deliver(call, container);
+    // The factory's chain would lack what a customizer has set.
+    Advice[] own = (Advice[]) setting(container, "getAdviceChain");
+    container.setAdviceChain(Stream.concat(Stream.of(ours), Stream.of(own)).toArray(Advice[]::new));
+  }
+
+  private static Object setting(
+      AbstractMessageListenerContainer container, String protectedGetter) {
+    Method getter =
+        Objects.requireNonNull(
+            ReflectionUtils.findMethod(AbstractMessageListenerContainer.class, protectedGetter));
+    ReflectionUtils.makeAccessible(getter);
+    return Objects.requireNonNull(ReflectionUtils.invokeMethod(getter, container));
+  }
+
+  private static @Nullable Object deliver(
+      MethodInvocation call, AbstractMessageListenerContainer container) throws Throwable {
+    @Nullable Object[] arguments = call.getArguments();
+    if (arguments.length != 2
+        || !(arguments[0] instanceof Channel channel)
+        || !(arguments[1] instanceof Message message)) {
+      return call.proceed();
+    }
+    MessageProperties properties = message.getMessageProperties();
+    Delivery delivery =
+        new Delivery(properties.getConsumerQueue(), name -> header(properties, name));
+    boolean manual = container.getAcknowledgeMode().isManual();
+    if (manual) {
+      arguments[0] = watch(channel, properties.getDeliveryTag(), delivery);
+    }
+    try {
+      delivery.run(call, () -> container.isActive() && channel.isOpen());
+    } catch (RuntimeException failure) {
+      if (cause(failure, IdempotencyException.class) != null) {
+        // Such a message fails the same way each time, and by default it comes straight back.
+        if (Boolean.TRUE.equals(properties.isRedelivered())) {
+          Delivery.pace();
+        }
+        if (manual && !delivery.isSettled()) {
+          reject(channel, properties.getDeliveryTag(), failure, container);
+        }
+      }
+      throw failure;
+    }
+    IdempotencyException postponed = delivery.postponed();
+    if (postponed != null) {
+      throw new ImmediateRequeueAmqpException(
+          "The message goes back to its queue: " + postponed.getCode());
+    }
+    if (manual && delivery.needsAck()) {
+      channel.basicAck(properties.getDeliveryTag(), false);
+    }
+    return null;
+  }
+
+  /** Does what the container would in automatic mode, since the method had no chance to. */
+  private static void reject(
+      Channel channel, long tag, Throwable failure, AbstractMessageListenerContainer container)
+      throws IOException {
+    AmqpRejectAndDontRequeueException verdict =
+        cause(failure, AmqpRejectAndDontRequeueException.class);
+    if (verdict == null) {
+      channel.basicReject(tag, (Boolean) setting(container, "isDefaultRequeueRejected"));
+    } else if (!verdict.isRejectManual()) {
+      channel.basicReject(tag, false);
+    }
+  }
+
+  private static <T> @Nullable T cause(Throwable failure, Class<T> type) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .limit(MAX_CAUSES)
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static Object watch(Channel channel, Long tag, Delivery delivery) {
+    return Delivery.watch(
+        channel,
+        (method, values) -> {
+          if (method.getName().equals("basicAck") && tag.equals(values[0])) {
+            delivery.markAcked();
+          } else if (method.getName().equals("basicRecover")
+              || (method.getName().matches("basic(Nack|Reject)") && tag.equals(values[0]))) {
+            delivery.markNacked();
+          }
+        });
+  }
+
+  private static @Nullable String header(MessageProperties properties, String name) {
+    return properties.getHeaders().entrySet().stream()
+        .filter(header -> header.getKey().equalsIgnoreCase(name))
+        .map(Map.Entry::getValue)
+        .filter(Objects::nonNull)
+        .map(value -> value instanceof byte[] bytes ? new String(bytes, UTF_8) : value.toString())
+        .findFirst()
+        .orElse(null);
+  }
+}

@@ -1,0 +1,133 @@
+package dev.idempotent.spring.internal.observability;
+
+import dev.idempotent.internal.guard.Call;
+import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.internal.guard.GuardListener;
+import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.spring.internal.run.GuardAdvisor;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextRefreshedEvent;
+
+/** Counts what the guard does. No key is ever a tag. */
+public final class GuardMeters
+    implements GuardListener, ApplicationListener<ContextRefreshedEvent> {
+
+  private final MeterRegistry registry;
+  private final ObjectProvider<Guard> guards;
+  private final ObjectProvider<GuardAdvisor<?>> advisors;
+  private final Labels labels = new Labels();
+  private final Map<String, OperationMeters> operations = new ConcurrentHashMap<>();
+  private final Map<String, StoreMeters> commands = new ConcurrentHashMap<>();
+
+  /** Takes providers, since the guard is made from its listeners. */
+  public GuardMeters(
+      MeterRegistry registry,
+      ObjectProvider<Guard> guards,
+      ObjectProvider<GuardAdvisor<?>> advisors) {
+    this.registry = registry;
+    this.guards = guards;
+    this.advisors = advisors;
+  }
+
+  /** Starts every counter at zero: a series that is born at 1 shows no increase to alert on. */
+  @Override
+  public void onApplicationEvent(ContextRefreshedEvent event) {
+    Gauge.builder("idempotent.claims.running", guards.getObject(), Guard::running)
+        .description("Calls that hold a key now")
+        .register(registry);
+    List.of("claim", "update", "find", "remove").forEach(this::ofCommand);
+    advisors.stream()
+        .flatMap(advisor -> advisor.guardedMethods().values().stream())
+        .forEach(method -> ofOperation(method.operation().name()));
+  }
+
+  @Override
+  public Consumer<Outcome> started(Call call) {
+    return ofOperation(call.operation().name());
+  }
+
+  @Override
+  public void claimLost(Call call) {
+    ofOperation(call.operation().name()).lost.increment();
+  }
+
+  @Override
+  public void storeCalled(String command, long nanos, @Nullable Throwable failure) {
+    StoreMeters meters = ofCommand(command);
+    meters.latency.record(nanos, TimeUnit.NANOSECONDS);
+    if (failure != null) {
+      meters.failures.increment();
+    }
+  }
+
+  private OperationMeters ofOperation(String name) {
+    OperationMeters known = operations.get(name);
+    return known != null
+        ? known
+        : operations.computeIfAbsent(labels.operation(name), OperationMeters::new);
+  }
+
+  private StoreMeters ofCommand(String command) {
+    StoreMeters known = commands.get(command);
+    return known != null ? known : commands.computeIfAbsent(command, StoreMeters::new);
+  }
+
+  private final class OperationMeters implements Consumer<Outcome> {
+
+    final Map<Outcome, Counter> calls = new EnumMap<>(Outcome.class);
+    final Counter lost;
+
+    OperationMeters(String operation) {
+      for (Outcome outcome : Outcome.values()) {
+        calls.put(
+            outcome,
+            Counter.builder("idempotent.calls")
+                .description("Guarded calls, by how they ended")
+                .tags(Labels.OPERATION, operation, Labels.OUTCOME, Labels.outcome(outcome))
+                .register(registry));
+      }
+      lost =
+          Counter.builder("idempotent.claims.lost")
+              .description("Calls whose key was gone before their outcome was stored")
+              .tag(Labels.OPERATION, operation)
+              .register(registry);
+    }
+
+    @Override
+    public void accept(Outcome outcome) {
+      Objects.requireNonNull(calls.get(outcome)).increment();
+    }
+  }
+
+  private final class StoreMeters {
+
+    final Timer latency;
+    final Counter failures;
+
+    StoreMeters(String command) {
+      latency =
+          Timer.builder("idempotent.store.latency")
+              .description("Time until the store answered, failed or timed out")
+              .tag("command", command)
+              .register(registry);
+      failures =
+          Counter.builder("idempotent.store.failures")
+              .description("Store commands that failed or timed out")
+              .tag("command", command)
+              .register(registry);
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package dev.idempotent.spring.internal.policy;
+
+import dev.idempotent.internal.guard.Operation;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.DurationUnit;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The {@code idempotent.*} properties.
+ *
+ * @param enabled Whether calls are guarded. If not, everything is let through.
+ * @param keyPrefix Text in front of every key. Give each application that shares a store its own.
+ * @param ttl How long duplicates are refused, from completion. A bare number is seconds.
+ * @param store Where keys are kept.
+ * @param storeTimeout How long to wait for the store. A bare number is seconds.
+ * @param onStoreFailure What a call does when the store does not answer.
+ * @param listener Defaults for message listeners.
+ * @param http Settings of the Idempotency-Key header.
+ * @param token Settings of one-time submit tokens.
+ * @param jdbc Settings of the database table.
+ * @param operations Settings by operation name, which override the annotation's.
+ */
+@ConfigurationProperties("idempotent")
+public record IdempotentProperties(
+    @DefaultValue("true") boolean enabled,
+    @DefaultValue("idem:") String keyPrefix,
+    @DefaultValue("300s") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
+    @DefaultValue("redis") Store store,
+    @DefaultValue("2s") @DurationUnit(ChronoUnit.SECONDS) Duration storeTimeout,
+    @DefaultValue("reject") OnStoreFailure onStoreFailure,
+    @DefaultValue Listener listener,
+    @DefaultValue Http http,
+    @DefaultValue Token token,
+    @DefaultValue Jdbc jdbc,
+    @DefaultValue Map<String, Overrides> operations) {
+
+  public IdempotentProperties {
+    Operation.checked("idempotent.ttl", ttl);
+    Operation.checked("idempotent.store-timeout", storeTimeout);
+    if (keyPrefix.contains("{") || keyPrefix.chars().anyMatch(Character::isISOControl)) {
+      throw new IllegalArgumentException(
+          "idempotent.key-prefix must hold no control character and no '{', which is an unresolved placeholder or would put all keys on one cluster node: "
+              + keyPrefix);
+    }
+  }
+
+  /** Where keys are kept. */
+  public enum Store {
+    /** Redis, through the application's connection factory. */
+    REDIS,
+    /** A table in the application's database. */
+    JDBC,
+    /** This JVM's heap, for one instance only. */
+    MEMORY
+  }
+
+  /** What a call does when the store does not answer. */
+  public enum OnStoreFailure {
+    /** Fail with store_unavailable. */
+    REJECT,
+    /** Run unguarded. */
+    PROCEED
+  }
+
+  /** When the table is created at start-up. */
+  public enum InitializeSchema {
+    /** In an embedded database only. */
+    EMBEDDED,
+    /** In any database. */
+    ALWAYS,
+    /** In none. */
+    NEVER
+  }
+
+  /**
+   * Defaults for message listeners.
+   *
+   * @param ttl How long a handled message is remembered. A bare number is seconds.
+   * @param lease How long after a consumer's death its message may be handled again.
+   */
+  public record Listener(
+      @DefaultValue("24h") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
+      @DefaultValue("30s") @DurationUnit(ChronoUnit.SECONDS) Duration lease) {
+    public Listener {
+      Operation.checked("idempotent.listener.ttl", ttl);
+      Operation.checked("idempotent.listener.lease", lease);
+    }
+  }
+
+  /**
+   * Settings of the Idempotency-Key header.
+   *
+   * @param header Name of the request header that carries the key.
+   * @param ttl How long a response is replayed. A bare number is seconds.
+   * @param maxStoredResponse Largest response or method result that is kept for replay.
+   */
+  public record Http(
+      @DefaultValue("Idempotency-Key") String header,
+      @DefaultValue("24h") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
+      @DefaultValue("1MB") DataSize maxStoredResponse) {
+    public Http {
+      Operation.checked("idempotent.http.ttl", ttl);
+      if (!header.matches("[\\w-]+")) {
+        throw new IllegalArgumentException(
+            "idempotent.http.header is not a header's name: " + header);
+      }
+      if (maxStoredResponse.isNegative()
+          || maxStoredResponse.compareTo(DataSize.ofMegabytes(256)) > 0) {
+        throw new IllegalArgumentException(
+            "idempotent.http.max-stored-response must be from 0 to 256MB, but is "
+                + maxStoredResponse);
+      }
+    }
+  }
+
+  /**
+   * Settings of one-time submit tokens.
+   *
+   * @param ttl How long a token can be used. A bare number is seconds.
+   * @param endpointEnabled Whether POST /idempotent/tokens issues tokens.
+   */
+  public record Token(
+      @DefaultValue("5m") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
+      @DefaultValue("false") boolean endpointEnabled) {
+    public Token {
+      Operation.checked("idempotent.token.ttl", ttl);
+    }
+  }
+
+  /**
+   * Settings of the database table.
+   *
+   * @param retention How long a durable call's row is kept, or its ttl if that is longer. A bare
+   *     number is seconds.
+   * @param initializeSchema When the table is created at start-up.
+   */
+  public record Jdbc(
+      @DefaultValue("30d") @DurationUnit(ChronoUnit.SECONDS) Duration retention,
+      @DefaultValue("embedded") InitializeSchema initializeSchema) {
+    public Jdbc {
+      Operation.checked("idempotent.jdbc.retention", retention);
+    }
+  }
+
+  /**
+   * One operation's settings; each one that is given overrides the annotation.
+   *
+   * @param ttl How long duplicates are refused.
+   * @param lease How long after the holder's death a retry may run.
+   * @param onStoreFailure What a call does when the store does not answer.
+   */
+  public record Overrides(
+      @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration ttl,
+      @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration lease,
+      @Nullable OnStoreFailure onStoreFailure) {
+    public Overrides {
+      if (ttl != null) {
+        Operation.checked("ttl", ttl);
+      }
+      if (lease != null) {
+        Operation.checked("lease", lease);
+      }
+    }
+  }
+}

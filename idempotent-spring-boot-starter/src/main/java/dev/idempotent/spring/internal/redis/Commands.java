@@ -1,0 +1,39 @@
+package dev.idempotent.spring.internal.redis;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.util.ClassUtils;
+
+/** The little that the store asks of a Redis client. No method blocks. */
+interface Commands extends AutoCloseable {
+
+  static Commands of(RedisConnectionFactory factory, Duration timeout) {
+    boolean lettucePresent =
+        ClassUtils.isPresent("io.lettuce.core.RedisClient", Commands.class.getClassLoader());
+    return lettucePresent && factory instanceof LettuceConnectionFactory lettuce
+        ? new LettuceCommands(lettuce, timeout)
+        : new BlockingCommands(factory, timeout);
+  }
+
+  /** Runs a script that returns a string or nil. */
+  CompletableFuture<byte @Nullable []> eval(
+      byte[] script, List<byte[]> keys, List<byte[]> arguments);
+
+  /** Returns whether the client has {@code SET NX GET}, and the server has not refused it. */
+  default boolean hasSetIfAbsentAndGet() {
+    return false;
+  }
+
+  /** Runs {@code SET key value NX PX ttl GET}, which came with Redis 7. */
+  default CompletableFuture<byte @Nullable []> setIfAbsentAndGet(
+      byte[] key, byte[] value, Duration ttl) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,91 @@
+package dev.idempotent.spring.internal.redis;
+
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.StatusOutput;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import io.lettuce.core.protocol.RedisCommand;
+import io.netty.util.internal.ThreadExecutorMap;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/**
+ * Writes all the commands that arrive while the event loop is busy with one system call, where
+ * Lettuce would make one for each. A command that comes alone waits no longer than it would anyway.
+ */
+final class SharedFlush implements Consumer<AsyncCommand<byte[], byte[], ?>> {
+
+  /** Past this many, Redis may as well start on them while the event loop hands out replies. */
+  private static final int FULL_BATCH = 8;
+
+  private final StatefulRedisConnection<byte[], byte[]> connection;
+  private final Queue<RedisCommand<byte[], byte[], ?>> queue = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean scheduled = new AtomicBoolean();
+  private final AtomicInteger queued = new AtomicInteger();
+
+  private volatile Executor eventLoop = Runnable::run;
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Without its reply, callers flush for themselves.
+  SharedFlush(StatefulRedisConnection<byte[], byte[]> connection) {
+    this.connection = connection;
+    // Lettuce does not tell which event loop serves a connection, but reads replies on it.
+    StatusOutput<byte[], byte[]> reply =
+        new StatusOutput<>(ByteArrayCodec.INSTANCE) {
+          @Override
+          public void set(ByteBuffer pong) {
+            eventLoop = Objects.requireNonNullElse(ThreadExecutorMap.currentExecutor(), eventLoop);
+          }
+        };
+    connection
+        .async()
+        .dispatch(CommandType.PING, reply, new CommandArgs<>(ByteArrayCodec.INSTANCE));
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // The sender has the command's own future.
+  public void accept(AsyncCommand<byte[], byte[], ?> command) {
+    command.thenRun(this::flushIfFull);
+    queue.add(command);
+    queued.incrementAndGet();
+    if (scheduled.compareAndSet(false, true)) {
+      try {
+        eventLoop.execute(this::flush);
+      } catch (RejectedExecutionException clientHasShutDown) {
+        flush();
+      }
+    }
+  }
+
+  private void flushIfFull() {
+    if (queued.get() >= FULL_BATCH) {
+      flush();
+    }
+  }
+
+  private void flush() {
+    queued.set(0);
+    scheduled.set(false);
+    List<RedisCommand<byte[], byte[], ?>> batch = new ArrayList<>();
+    for (var command = queue.poll(); command != null; command = queue.poll()) {
+      batch.add(command);
+    }
+    try {
+      if (!batch.isEmpty()) {
+        connection.dispatch(batch);
+      }
+    } catch (RuntimeException failure) {
+      batch.forEach(command -> command.completeExceptionally(failure));
+    }
+  }
+}

@@ -1,8 +1,0 @@
-/**
- * Internal: the database table, as the record behind {@code durable} and as a store. Types here may
- * change in any release.
- */
-@NullMarked
-package dev.idempotent.spring.jdbc;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Internal: from a call's arguments and caller to its key. Types here may change in any release.
- */
-@NullMarked
-package dev.idempotent.spring.key;
-
-import org.jspecify.annotations.NullMarked;

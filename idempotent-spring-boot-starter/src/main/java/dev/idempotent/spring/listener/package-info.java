@@ -1,8 +1,0 @@
-/**
- * Internal: turns Kafka and RabbitMQ messages into calls of the guard. Types here may change in any
- * release.
- */
-@NullMarked
-package dev.idempotent.spring.listener;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: the Redis store. Types here may change in any release. */
-@NullMarked
-package dev.idempotent.spring.redis;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: the stored form of method results. Types here may change in any release. */
-@NullMarked
-package dev.idempotent.spring.replay;
-
-import org.jspecify.annotations.NullMarked;

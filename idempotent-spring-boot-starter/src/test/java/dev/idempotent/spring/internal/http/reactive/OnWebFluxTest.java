@@ -1,0 +1,165 @@
+package dev.idempotent.spring.internal.http.reactive;
+
+import static dev.idempotent.spring.internal.run.Job.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.idempotent.Idempotent;
+import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.spring.internal.run.Job;
+import dev.idempotent.spring.testing.TestApp;
+import dev.idempotent.spring.web.IdempotencyKey;
+import java.net.http.HttpResponse;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.codec.multipart.FilePart;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.config.annotation.method.configuration.EnableReactiveMethodSecurity;
+import org.springframework.security.core.context.ReactiveSecurityContextHolder;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RequestPart;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebSession;
+import reactor.core.publisher.Mono;
+
+/** The shared cases on WebFlux, and what only it has. */
+class OnWebFluxTest extends WebCases {
+
+  private static final AtomicInteger HANG_UPS = new AtomicInteger();
+
+  @Override
+  TestApp stack(Class<?>... common) {
+    return webFlux(with(common, Handlers.class, Users.class));
+  }
+
+  static TestApp webFlux(Class<?>... beans) {
+    return TestApp.of(beans)
+        .web(WebApplicationType.REACTIVE)
+        // One request never ends, and a graceful shutdown would wait for it.
+        .properties("server.shutdown=immediate")
+        .with(
+            "NettyReactiveWebServer",
+            "HttpHandler",
+            "WebFlux",
+            "ErrorWebFlux",
+            "Codecs",
+            "Jackson");
+  }
+
+  @BeforeEach
+  void nobodyHasHungUp() {
+    HANG_UPS.set(0);
+  }
+
+  @Override
+  void hangUpIsNoticed() {
+    soon().until(() -> HANG_UPS.get() > 0);
+  }
+
+  @Test
+  void aBodyThatTheHandlerReadsLaterCountsTooUpToALimit() {
+    assertThat(http.post("/lazy", order, KEY, job.quick().id).body()).isEqualTo("run 1");
+
+    assertThat(http.post("/lazy", order, KEY, job.id).body()).isEqualTo("run 1");
+    assertProblem(http.post("/lazy", order.replace(":5", ":6"), KEY, job.id), 422, "key_reused");
+    assertThat(http.post("/lazy", " ".repeat(1024 * 1024 + 1), KEY, job.id).body()).contains("413");
+  }
+
+  @Test
+  void aHandlerThatWritesTheResponseItselfIsGuardedAndReplayed() {
+    String path = "/raw?id=" + job.quick().id;
+    assertThat(http.post(path, "{}", KEY, job.id).body()).isEqualTo("run 1");
+    noClaimIsLeft();
+
+    HttpResponse<String> retry = http.post(path, "{}", KEY, job.id);
+
+    assertThat(retry.body()).isEqualTo("run 1");
+    assertThat(header(retry, REPLAYED)).isEqualTo("true");
+    assertProblem(http.post(path, "{}", KEY, "another"), 409, "duplicate_request");
+  }
+
+  @Test
+  void aHandlerThatCanNeverEndIsGivenUp() {
+    CompletableFuture<HttpResponse<String>> first =
+        http.postAsync("/never?id=" + job.quick().id, "{}", KEY, job.id);
+    job.awaitStart();
+
+    soon()
+        .until(
+            () -> {
+              System.gc();
+              return app.getBean(Guard.class).running() == 0;
+            });
+
+    assertProblem(http.post("/never?id=" + job.id, "{}", KEY, job.id), 409, "outcome_unknown");
+    assertThat(first).isNotDone();
+  }
+
+  @RestController
+  static class Handlers {
+    @PostMapping("/session")
+    public void session(WebSession session) {
+      session.start();
+    }
+
+    @PostMapping("/upload")
+    @Idempotent
+    public Mono<String> upload(@RequestPart FilePart file) {
+      return DataBufferUtils.join(file.content()).map(content -> "got " + content.toString(UTF_8));
+    }
+
+    @PostMapping("/keyed-upload")
+    @IdempotencyKey
+    public Mono<String> keyedUpload(@RequestPart FilePart file) {
+      return upload(file);
+    }
+
+    @PostMapping("/lazy")
+    @IdempotencyKey
+    public Mono<String> lazy(@RequestBody Mono<Till.Purchase> order) {
+      return order.flatMap(read -> Mono.fromFuture(Job.run(read.id())));
+    }
+
+    @PostMapping("/raw")
+    @IdempotencyKey
+    @Idempotent(key = "#id")
+    public Mono<Void> raw(@RequestParam String id, ServerHttpResponse response) {
+      return response.writeWith(
+          Mono.fromFuture(Job.run(id))
+              .map(text -> response.bufferFactory().wrap(text.getBytes(UTF_8))));
+    }
+
+    @PostMapping("/never")
+    @IdempotencyKey
+    public Mono<String> never(@RequestParam String id) {
+      return Mono.fromFuture(Job.run(id)).then(Mono.never());
+    }
+  }
+
+  @EnableReactiveMethodSecurity
+  static class Users {
+    @Bean
+    WebFilter logIn() {
+      return (exchange, chain) -> {
+        HttpHeaders headers = exchange.getRequest().getHeaders();
+        Mono<Void> served = chain.filter(exchange).doOnCancel(HANG_UPS::incrementAndGet);
+        return headers.getFirst("X-User") == null
+            ? served
+            : served.contextWrite(
+                ReactiveSecurityContextHolder.withAuthentication(
+                    new TestingAuthenticationToken(
+                        headers.getFirst("X-User"), "", "ROLE_" + headers.getFirst("X-Role"))));
+      };
+    }
+  }
+}

@@ -1,0 +1,237 @@
+package dev.idempotent.spring.internal.key;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.security.Principal;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Currency;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.core.io.InputStreamResource;
+import org.springframework.http.HttpEntity;
+import org.springframework.mock.web.MockHttpServletRequest;
+import org.springframework.mock.web.MockPart;
+import org.springframework.ui.ExtendedModelMap;
+
+@SuppressWarnings("SameNameButDifferent") // Two versions of one class.
+class FingerprintTest {
+
+  @Test
+  void itIsTheSameOnEveryJvmAndInEveryRelease() {
+    Object order =
+        new Line(
+            "tea",
+            Map.of(
+                "size",
+                TimeUnit.DAYS,
+                "at",
+                LocalDate.of(2026, 1, 2),
+                "price",
+                new BigDecimal("1.50"),
+                "tags",
+                Set.of("a", 1, true),
+                "raw",
+                new byte[] {1},
+                "ids",
+                List.of(2L)));
+
+    assertThat(Fingerprint.of("user=ann", null, order))
+        .isEqualTo("zoLSS-jcdYe5Bv1FAi3GxVXUBB91BtyJf_GptuGKLO4");
+  }
+
+  @Test
+  void equalContentInAnyOrderIsEqualAndDifferentContentIsNot() {
+    Map<String, Object> contentByFingerprint = new HashMap<>();
+    for (int seed = 0; seed < 5_000; seed++) {
+      Object value = value(new Random(seed), new Random(1), 3);
+      String fingerprint = Fingerprint.of(value);
+
+      assertThat(Fingerprint.of(value(new Random(seed), new Random(2), 3))).isEqualTo(fingerprint);
+      assertThat(contentByFingerprint.computeIfAbsent(fingerprint, first -> value))
+          .isEqualTo(value);
+    }
+    assertThat(contentByFingerprint).hasSizeGreaterThan(1_000);
+  }
+
+  @Test
+  void sixtyFourThreadsAgreeOnAClassWithoutEqualsOrToString() {
+    List<CompletableFuture<String>> all =
+        Stream.generate(
+                () ->
+                    CompletableFuture.supplyAsync(
+                        () -> Fingerprint.of(new Line("tea", new Line("cup", 1))),
+                        task -> new Thread(task).start()))
+            .limit(64)
+            .toList();
+
+    assertThat(all.stream().map(CompletableFuture::join).distinct()).hasSize(1);
+  }
+
+  @Test
+  void valuesThatOnlyLookAlikeDiffer() {
+    record Debit(int amount) {}
+    record Credit(int amount) {}
+    Stream<Object> values =
+        Stream.of(
+            null,
+            "null",
+            "",
+            1,
+            "1",
+            true,
+            "true",
+            List.of(),
+            Set.of(),
+            Map.of(),
+            List.of("a", "b"),
+            List.of("ab"),
+            List.of("b", "a"),
+            "\uD800",
+            "\uD801",
+            "?",
+            new Debit(1),
+            new Credit(1),
+            new Line("a", null),
+            new Line(null, "a"),
+            Currency.getInstance("EUR"),
+            Currency.getInstance("USD"),
+            Locale.UK,
+            Locale.US,
+            0.1,
+            0.2,
+            URI.create("a:b"),
+            URI.create("a:c"),
+            new java.sql.Date(1),
+            new java.sql.Date(2),
+            new HttpEntity<>("x"),
+            new HttpEntity<>("y"),
+            new MockPart("f", new byte[] {1}),
+            new MockPart("f", new byte[] {2}),
+            ByteBuffer.wrap(new byte[] {3}),
+            (Principal) () -> "ann",
+            (Principal) () -> "bob");
+
+    assertThat(values.map(value -> Fingerprint.of(new Object[] {value}))).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aNewFieldChangesNothingWhileItHasItsDefault() {
+    record Line(String name, boolean gift, long cents, String note) {}
+
+    assertThat(Fingerprint.of(new Line("tea", false, 0, null)))
+        .isEqualTo(Fingerprint.of(new FingerprintTest.Line("tea", null)))
+        .isNotEqualTo(Fingerprint.of(new Line("tea", true, 0, null)));
+  }
+
+  @Test
+  void frameworkArgumentsDoNotCount() {
+    assertThat(
+            Fingerprint.of(
+                "a",
+                new MockHttpServletRequest("GET", "/a"),
+                new ExtendedModelMap().addAttribute("now", 1)))
+        .isEqualTo(
+            Fingerprint.of("a", new MockHttpServletRequest("PUT", "/b"), new ExtendedModelMap()));
+  }
+
+  @Test
+  void aCycleIsAClearError() {
+    List<Object> lines = new ArrayList<>();
+    Line order = new Line("order", lines);
+    lines.add(new Line("line", order));
+
+    assertThatThrownBy(() -> Fingerprint.of(order))
+        .isInstanceOf(UnusableKeyException.class)
+        .hasMessageContainingAll("Line refers to itself", "transient");
+  }
+
+  @Test
+  void deepNestingIsAClearErrorAndSharedObjectsAreReadOnce() {
+    Object shared = "leaf";
+    for (int level = 0; level < 190; level++) {
+      shared = Arrays.asList(shared, shared);
+    }
+    assertThat(Fingerprint.of(shared)).hasSize(43);
+
+    Object deep =
+        Stream.<Object>iterate("leaf", inner -> new Line("level", inner))
+            .skip(100_000)
+            .findFirst()
+            .orElseThrow();
+    assertThatThrownBy(() -> Fingerprint.of(deep)).hasMessageContaining("more than 200 deep");
+  }
+
+  @Test
+  void whatReadingWouldUseUpIsRefusedUntouched() {
+    ByteArrayInputStream stream = new ByteArrayInputStream(new byte[3]);
+
+    for (Object unreadable :
+        List.of(
+            stream,
+            new InputStreamResource(stream),
+            Stream.of(1),
+            (Runnable) () -> {},
+            new Hidden(),
+            new Object())) {
+      assertThatThrownBy(() -> Fingerprint.of(unreadable)).hasMessageContaining("cannot be read");
+    }
+    assertThat(stream.available()).isEqualTo(3);
+  }
+
+  /** The content comes from one source of chance, the order of maps and sets from another. */
+  private static Object value(Random content, Random order, int depth) {
+    int kind = content.nextInt(depth == 0 ? 3 : 6);
+    if (kind < 3) {
+      return List.of(content.nextInt(3), "1".repeat(content.nextInt(3)), content.nextBoolean())
+          .get(kind);
+    }
+    List<Object> members =
+        new ArrayList<>(
+            Stream.generate(() -> value(content, order, depth - 1))
+                .limit(content.nextInt(4))
+                .toList());
+    if (kind == 3) {
+      return members;
+    }
+    List<Integer> positions = new ArrayList<>(IntStream.range(0, members.size()).boxed().toList());
+    Collections.shuffle(positions, order);
+    Map<String, Object> map = new LinkedHashMap<>();
+    positions.forEach(position -> map.put("m" + position, members.get(position)));
+    return kind == 4 ? map : new LinkedHashSet<>(map.values());
+  }
+
+  static class Hidden {
+    transient int content;
+  }
+
+  @SuppressWarnings("UnusedVariable") // The fingerprint reads the fields.
+  static class Line {
+    private final String name;
+    private final Object detail;
+    private final transient long createdAt = System.nanoTime();
+
+    Line(String name, Object detail) {
+      this.name = name;
+      this.detail = detail;
+    }
+  }
+}

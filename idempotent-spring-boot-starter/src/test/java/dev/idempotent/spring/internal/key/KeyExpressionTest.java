@@ -1,0 +1,228 @@
+package dev.idempotent.spring.internal.key;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.idempotent.spring.CallContext;
+import dev.idempotent.spring.internal.run.ThreadContext;
+import java.lang.reflect.Method;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.support.StaticListableBeanFactory;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+class KeyExpressionTest {
+
+  private static final Purchase ORDER = new Purchase(42, "A:1");
+  private static final CallContext REQUEST =
+      new ThreadContext() {
+        @Override
+        public String header(String name) {
+          return Map.of(
+                  "X-Request-Id",
+                  "r1",
+                  "Authorization",
+                  "Bearer secret",
+                  "X-Api-Key",
+                  "secret",
+                  "X-Blank",
+                  " ")
+              .get(name);
+        }
+      };
+
+  private final Expressions expressions =
+      expressionsOf(
+          ReflectionUtils.findMethod(Service.class, "place", Purchase.class, Object.class));
+
+  static Stream<Arguments> readable() {
+    return Stream.of(
+        Arguments.of("#order.no", "A:1"),
+        Arguments.of("#p0.userId + ':' + #a0.no", "42:A:1"),
+        Arguments.of("{#order.userId, #order.no}", "42:A%3A1"),
+        Arguments.of("{#order.no, #other ?: ''}", "A%3A1:"),
+        Arguments.of("#other?.toString() ?: 'none'", "none"),
+        Arguments.of("#order.userId + 1", "43"),
+        Arguments.of("header('X-Request-Id')", "r1"),
+        Arguments.of("#root.header('X-Request-Id')", "r1"),
+        Arguments.of("@keys.of(#other)", "absent"),
+        Arguments.of("{#order}.![userId * 2]", "84"),
+        Arguments.of("{order: #order.no}[order]", "A:1"),
+        Arguments.of("('u' + #order.userId).toUpperCase()", "U42"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("readable")
+  void aKeyReadsAsItsValues(String source, String key) {
+    assertThat(key(source, ORDER, null)).isEqualTo(key);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "#order.no",
+        "#order.userId + ':' + #order.no",
+        "#order.no + #other",
+        "#order.userId + #other",
+        "{#order.userId, #order.no}",
+        "#other.id",
+        "#other.toString()",
+        "#other['id']",
+        "#other?.id",
+        "' '",
+        "{}",
+        "{'', ' '}",
+        "{1}[3]",
+        "('u' + #order.no).toUpperCase()",
+        "true ? #order.no + ':' : 'x'",
+        "{'a' + #order.no, 1}",
+        "{1 + #other}",
+        "@keys.of('a' + #order.no)",
+        "header('X-Absent')",
+        "'a' + header('X-Blank')",
+        "T(java.util.Optional).empty()"
+      })
+  void anAbsentValueAnywhereGivesNoKey(String source) {
+    assertThatThrownBy(() -> key(source, new Purchase(42, null), null))
+        .isInstanceOfSatisfying(
+            UnusableKeyException.class,
+            unusable -> assertThat(unusable.worded(code -> "").getCode()).isEqualTo("key_missing"))
+        .hasMessageContaining(source);
+  }
+
+  @Test
+  void partsNeverRunTogether() {
+    Random random = new Random(7);
+    Supplier<String> text =
+        () ->
+            "x"
+                + random
+                    .ints(random.nextInt(4), 0, 6)
+                    .mapToObj(i -> List.of(":", "%", "3A", "%3A", "25", "x").get(i))
+                    .collect(Collectors.joining());
+    KeyExpression expression = expressions.key("{#order.no, #other}");
+    Map<String, List<String>> partsByKey = new HashMap<>();
+
+    for (int i = 0; i < 20_000; i++) {
+      List<String> parts = List.of(text.get(), text.get());
+      String key =
+          expression.key(new Object[] {new Purchase(1, parts.get(0)), parts.get(1)}, REQUEST);
+      assertThat(partsByKey.computeIfAbsent(key, first -> parts)).isEqualTo(parts);
+    }
+  }
+
+  @Test
+  void anObjectCountsByItsContentAlsoWhenJoined() {
+    for (String source :
+        List.of("#other", "'a' + #other", "('a' + #other).trim()", "{1, #other}")) {
+      assertThat(key(source, ORDER, new int[] {1}))
+          .isEqualTo(key(source, ORDER, new int[] {1}))
+          .isNotEqualTo(key(source, ORDER, new int[] {2}));
+    }
+  }
+
+  @Test
+  void anAmountIsTheSameWithAnyNumberOfZeros() {
+    assertThat(key("#other", ORDER, new BigDecimal("100.00"))).isEqualTo("100");
+    assertThat(key("#other", ORDER, new BigDecimal("1e999999999"))).isEqualTo("1E+999999999");
+  }
+
+  @Test
+  void twoIdsAreNotAddedUp() {
+    assertThatThrownBy(() -> key("#order.userId + #other", ORDER, 7))
+        .hasMessageContaining("write {#a, #b}");
+  }
+
+  @Test
+  void aMegabyteCanBeJoined() {
+    assertThat(key("#order.userId + ':' + #other", ORDER, "x".repeat(1 << 20)))
+        .hasSize(3 + (1 << 20));
+  }
+
+  @Test
+  void dataIsNeverEvaluated() {
+    assertThat(key("#other", ORDER, "#{T(System).exit(1)}")).isEqualTo("#{T(System).exit(1)}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"header('Authorization')", "{1, header('X-Api-Key')}", "caller"})
+  void credentialsAppearOnlyAsHashes(String source) {
+    assertThat(key(source, ORDER, null)).doesNotContain("secret").matches(".*[\\w-]{43}");
+  }
+
+  static Stream<Arguments> mistakes() {
+    return Stream.of(
+        Arguments.of("#order.", "not valid SpEL"),
+        Arguments.of(" ", "not valid SpEL"),
+        Arguments.of("#ordr.no", "#ordr, which is unknown; the parameters are #order, #other"),
+        Arguments.of("{#order.no, @keys.of(#p2)}", "#p2, which is unknown"),
+        Arguments.of("#result", "only releaseIf sees the result"),
+        Arguments.of("order.no", "write #name for a parameter"),
+        Arguments.of("#order.no.concat(suffix)", "uses suffix"),
+        Arguments.of("#root.args[0]", "uses args"),
+        Arguments.of("cookie('a')", "uses cookie('a')"),
+        Arguments.of("#order.number", "Purchase has no such property"),
+        Arguments.of("@kyes.of(#other)", "no such bean"),
+        Arguments.of("#hash(#other)", "there are no functions"),
+        Arguments.of("#other = 1", "to compare, write =="),
+        Arguments.of("#order.no + T(System).currentTimeMillis()", "clock or a random source"),
+        Arguments.of("T(java.util.UUID).randomUUID().toString()", "clock or a random source"),
+        Arguments.of("T(java.time.LocalDate).now()", "clock or a random source"),
+        Arguments.of("new java.util.Date().time", "clock or a random source"),
+        Arguments.of("new java.util.Random().nextInt()", "clock or a random source"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("mistakes")
+  void aMistakeIsFoundWithoutACall(String source, String cause) {
+    assertThatThrownBy(() -> expressions.key(source))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(cause);
+  }
+
+  @Test
+  void missingParameterNamesAreNamedAsTheCause() {
+    // The JDK is compiled without them.
+    Expressions nameless =
+        expressionsOf(ClassUtils.getMethod(String.class, "concat", String.class));
+
+    assertThatThrownBy(() -> nameless.key("#str"))
+        .hasMessageContaining("compile with -parameters, or write #p0");
+    assertThat(nameless.key("#p0").key(new Object[] {"a"}, REQUEST)).isEqualTo("a");
+  }
+
+  private String key(String source, Purchase order, Object other) {
+    return expressions.key(source).key(new Object[] {order, other}, REQUEST);
+  }
+
+  private static Expressions expressionsOf(Method method) {
+    return new Expressions(
+        List.of(method),
+        new StaticListableBeanFactory(Map.of("keys", new KeyMaker())),
+        new Callers(null));
+  }
+
+  record Purchase(long userId, String no) {}
+
+  interface Service {
+    void place(Purchase order, Object other);
+  }
+
+  public static class KeyMaker {
+    public String of(String value) {
+      return value == null ? "absent" : value;
+    }
+  }
+}
