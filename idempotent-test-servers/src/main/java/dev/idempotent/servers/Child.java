@@ -21,6 +21,7 @@ public class Child implements Server, AutoCloseable {
   /** Starts the command, keeping what it prints on either stream. */
   public Child(ProcessBuilder command) {
     name = command.command().get(0);
+    Tier.refuseIfQuick(name);
     try {
       log = Files.createTempFile(logs, "child-", ".log");
       process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();

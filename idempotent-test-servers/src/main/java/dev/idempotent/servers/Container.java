@@ -28,7 +28,7 @@ final class Container implements Server {
 
   /** Testcontainers is slow and loud in finding no engine, so it is asked only if one may exist. */
   static boolean engineAnswers() {
-    if (Settings.get("test.servers").filter("programs"::equals).isPresent()) {
+    if (Tier.isQuick() || Settings.get("test.servers").filter("programs"::equals).isPresent()) {
       return false;
     }
     boolean mayExist =

@@ -19,6 +19,7 @@ public final class Programs {
    * @throws IllegalStateException naming the package to install, if there is none
    */
   public static Path find(String name, String debianPackage) {
+    Tier.refuseIfQuick(name);
     return directories()
         .map(directory -> directory.resolve(name).toAbsolutePath())
         .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))

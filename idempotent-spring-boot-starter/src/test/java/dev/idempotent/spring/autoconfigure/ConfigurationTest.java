@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,20 +38,22 @@ import org.springframework.transaction.support.TransactionTemplate;
 @ExtendWith(OutputCaptureExtension.class)
 class ConfigurationTest {
 
-  private static final RedisServer REDIS = RedisServer.shared();
-
   @ParameterizedTest
   @ValueSource(strings = {"600", "600s", "10m", "PT10M"})
+  @Tag("server")
   void theTtlCanBeWrittenInAnyUsualWay(String ttl) {
     try (var app = TestApp.of(Orders.class).properties("idempotent.ttl=" + ttl).start()) {
       app.getBean(Orders.class).place("1");
 
-      assertThat(Integer.parseInt(REDIS.cli("TTL", TestApp.prefix(app) + "place-order:1")))
+      assertThat(
+              Integer.parseInt(
+                  RedisServer.shared().cli("TTL", TestApp.prefix(app) + "place-order:1")))
           .isBetween(570, 600);
     }
   }
 
   @Test
+  @Tag("server")
   void anOperationsPropertiesOverrideItsAnnotation() {
     try (var app =
         TestApp.of(Orders.class)
@@ -59,7 +62,8 @@ class ConfigurationTest {
             .start()) {
       app.getBean(Orders.class).refund("1");
 
-      assertThat(Integer.parseInt(REDIS.cli("TTL", TestApp.prefix(app) + "refund:1")))
+      assertThat(
+              Integer.parseInt(RedisServer.shared().cli("TTL", TestApp.prefix(app) + "refund:1")))
           .isBetween(7100, 7200);
       assertThat(app.getBean(IdempotentAspect.class).guardedMethods().values())
           .extracting(guarded -> guarded.operation().lease())
@@ -119,6 +123,7 @@ class ConfigurationTest {
   }
 
   @Test
+  @Tag("server")
   void theApplicationsStoreReplacesOurs() {
     try (var app = TestApp.of(Orders.class, InMemoryIdempotencyStore.class).start()) {
       app.getBean(Orders.class).place("1");
@@ -128,11 +133,12 @@ class ConfigurationTest {
                   .find(TestApp.prefix(app) + "place-order:1")
                   .join())
           .isPresent();
-      assertThat(REDIS.cli("KEYS", TestApp.prefix(app) + "*")).isBlank();
+      assertThat(RedisServer.shared().cli("KEYS", TestApp.prefix(app) + "*")).isBlank();
     }
   }
 
   @Test
+  @Tag("server")
   void theApplicationsTemplatesHaveNoEffectButItsDatabaseNumberHas() {
     try (var app =
         TestApp.of(Orders.class, OddTemplate.class)
@@ -146,11 +152,12 @@ class ConfigurationTest {
                 app.getBean(Orders.class).place("1");
 
                 assertThat(
-                        REDIS.cli(
-                            "EVAL",
-                            "redis.call('SELECT', 3) return redis.call('GET', KEYS[1])",
-                            "1",
-                            TestApp.prefix(app) + "place-order:1"))
+                        RedisServer.shared()
+                            .cli(
+                                "EVAL",
+                                "redis.call('SELECT', 3) return redis.call('GET', KEYS[1])",
+                                "1",
+                                TestApp.prefix(app) + "place-order:1"))
                     .startsWith("1:R:");
               });
     }
@@ -165,7 +172,8 @@ class ConfigurationTest {
         orders.place("1");
         assertRefused("duplicate_request", () -> orders.place("1"));
       }
-      assertThat(REDIS.cli("EXISTS", TestApp.prefix(app) + "acme:place-order:1")).isEqualTo("1");
+      assertThat(TestApp.store(app).find(TestApp.prefix(app) + "acme:place-order:1").join())
+          .isPresent();
 
       Tenants.CURRENT.remove();
       assertThat(assertRefused("key_missing", () -> orders.place("2")))
@@ -178,7 +186,8 @@ class ConfigurationTest {
     try (var app = TestApp.of(Orders.class, Clerks.class).start()) {
       app.getBean(Orders.class).refund("1");
 
-      assertThat(REDIS.cli("EXISTS", TestApp.prefix(app) + "refund:clerk-7:1")).isEqualTo("1");
+      assertThat(TestApp.store(app).find(TestApp.prefix(app) + "refund:clerk-7:1").join())
+          .isPresent();
     }
   }
 

@@ -3,6 +3,9 @@ package dev.idempotent.spring.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.servers.RedisServer;
+import dev.idempotent.servers.Tier;
+import dev.idempotent.store.IdempotencyStore;
+import dev.idempotent.store.InMemoryIdempotencyStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -14,9 +17,11 @@ import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurationImportSelector;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.AnnotationAttributes;
 import org.springframework.core.type.AnnotationMetadata;
@@ -24,6 +29,8 @@ import org.springframework.core.type.AnnotationMetadata;
 /**
  * Starts an application with all our auto-configurations, on the shared Redis under a prefix of its
  * own. Of Boot's it takes only those asked for, since the test class path has every integration.
+ *
+ * <p>In the quick tier, one memory store that all applications share stands in for that Redis.
  */
 public final class TestApp {
 
@@ -44,7 +51,7 @@ public final class TestApp {
   private WebApplicationType type = WebApplicationType.NONE;
 
   private TestApp(List<Class<?>> beans) {
-    this.beans = beans;
+    this.beans = new ArrayList<>(beans);
     properties(
         "idempotent.key-prefix=" + UUID.randomUUID() + ":",
         "idempotent.store-timeout=20s",
@@ -110,7 +117,7 @@ public final class TestApp {
   public ConfigurableApplicationContext start() {
     if (autoConfigurations.contains("DataRedis")
         && !properties.containsKey("spring.data.redis.port")) {
-      withRedis(RedisServer.shared().host(), RedisServer.shared().port());
+      useSharedStore();
     }
     return new SpringApplicationBuilder(
             beans.isEmpty() ? new Class<?>[] {Empty.class} : beans.toArray(Class<?>[]::new))
@@ -137,6 +144,25 @@ public final class TestApp {
     return context.getEnvironment().getRequiredProperty("idempotent.key-prefix");
   }
 
+  /** Returns a started application's store, to look at or change keys behind its back. */
+  public static IdempotencyStore store(ConfigurableApplicationContext context) {
+    return context.getBean(IdempotencyStore.class);
+  }
+
+  private void useSharedStore() {
+    if (!Tier.isQuick()) {
+      withRedis(RedisServer.shared().host(), RedisServer.shared().port());
+      return;
+    }
+    if ("redis".equals(properties.get("idempotent.store"))) {
+      Tier.refuseIfQuick("Redis");
+    }
+    withoutRedis();
+    if (properties.putIfAbsent("idempotent.store", "memory") == null) {
+      beans.add(SharedMemory.class);
+    }
+  }
+
   private List<String> chosen() {
     List<String> all =
         ImportCandidates.load(AutoConfiguration.class, getClass().getClassLoader()).getCandidates();
@@ -155,6 +181,16 @@ public final class TestApp {
   private record Chosen(List<String> names) {}
 
   static class Empty {}
+
+  static class SharedMemory {
+    private static final InMemoryIdempotencyStore STORE = new InMemoryIdempotencyStore();
+
+    @Bean
+    @ConditionalOnMissingBean(IdempotencyStore.class)
+    InMemoryIdempotencyStore sharedMemoryStore() {
+      return STORE;
+    }
+  }
 
   @Import(Selector.class)
   static class ImportChosen {}

@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A master is lost under traffic and never comes back. Nobody tells the application. */
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@Tag("server")
 class FailoverTest {
   /** Less than the minute for which Lettuce, left to itself, waits on a silent server. */
   private static final Duration RECOVERY = Duration.ofSeconds(50);

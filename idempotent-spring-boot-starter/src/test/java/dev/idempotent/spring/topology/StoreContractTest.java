@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /**
  * The store's contract with every client on every topology. Lettuce alone is in the redis package.
  */
+@Tag("server")
 class StoreContractTest {
   private static Deployment deployment;
 

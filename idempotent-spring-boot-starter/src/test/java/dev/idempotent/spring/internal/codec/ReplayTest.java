@@ -26,6 +26,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.domain.Page;
@@ -123,6 +124,7 @@ class ReplayTest {
   }
 
   @Test
+  @Tag("server")
   void aResultOverTheLimitReachesTheFirstCallerAndIsNotStored() {
     assertThat(payments.statement(no, 3_000)).hasSize(3_000);
 
@@ -162,6 +164,7 @@ class ReplayTest {
   }
 
   @Test
+  @Tag("server")
   void theApplicationsCodecReplacesJackson() {
     try (ConfigurableApplicationContext own = TestApp.of(Payments.class, Reversing.class).start()) {
       Payments statements = own.getBean(Payments.class);

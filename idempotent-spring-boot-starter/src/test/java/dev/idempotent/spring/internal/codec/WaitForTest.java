@@ -9,6 +9,7 @@ import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.servers.RedisServer;
+import dev.idempotent.servers.Tier;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
 import java.time.Duration;
@@ -23,6 +24,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -43,7 +45,7 @@ class WaitForTest {
 
   @BeforeAll
   static void start() {
-    redis = RedisServer.start();
+    redis = Tier.isQuick() ? null : RedisServer.start();
     one = instance();
     other = instance();
     holder = one.getBean(Invoices.class);
@@ -51,17 +53,18 @@ class WaitForTest {
   }
 
   private static ConfigurableApplicationContext instance() {
-    return TestApp.of(Invoices.class, Claims.class)
-        .withRedis(redis.host(), redis.port())
-        .properties("idempotent.key-prefix=idem:")
-        .start();
+    TestApp app =
+        TestApp.of(Invoices.class, Claims.class).properties("idempotent.key-prefix=idem:");
+    return (redis == null ? app : app.withRedis(redis.host(), redis.port())).start();
   }
 
   @AfterAll
   static void stop() {
     one.close();
     other.close();
-    redis.close();
+    if (redis != null) {
+      redis.close();
+    }
   }
 
   @BeforeEach
@@ -106,6 +109,7 @@ class WaitForTest {
   }
 
   @Test
+  @Tag("server")
   void aWaiterThatGivesUpLeavesTheHoldersKeyAsItWas() {
     CompletableFuture<String> first = holding(() -> holder.print(no));
     String key = "idem:print:" + no;
@@ -122,6 +126,7 @@ class WaitForTest {
   }
 
   @Test
+  @Tag("server")
   void aThousandWaitersShareOnePoll() {
     CompletableFuture<String> first = holding(() -> holder.issue(no));
     long beforeArrival = commands();

@@ -9,10 +9,12 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Only the database's clock counts, however a node's clock or time zone differs from it. */
+@Tag("server")
 class ClockTest {
 
   private static final Row ROW = Row.inStore("key");

@@ -15,6 +15,7 @@ import dev.idempotent.spring.testing.TestApp;
 import java.time.Duration;
 import java.util.Objects;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -22,6 +23,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Another JVM dies or freezes in the middle of three payments, and this one retries them. */
+@Tag("server")
 class CrashTest {
 
   private ConfigurableApplicationContext app;

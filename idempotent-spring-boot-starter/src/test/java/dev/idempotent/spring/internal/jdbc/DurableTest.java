@@ -14,7 +14,6 @@ import static org.awaitility.Awaitility.await;
 import dev.idempotent.Idempotency;
 import dev.idempotent.IdempotencyException;
 import dev.idempotent.internal.guard.Guard;
-import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.internal.jdbc.Payments.Step;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
@@ -32,6 +31,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -47,6 +47,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 class DurableTest {
 
   @Nested
+  @Tag("server")
   class OnPostgresql extends Cases {
 
     OnPostgresql() {
@@ -72,6 +73,7 @@ class DurableTest {
   }
 
   @Nested
+  @Tag("server")
   class OnMariadb extends Cases {
     OnMariadb() {
       super(Engine.MARIADB);
@@ -427,14 +429,14 @@ class DurableTest {
     }
 
     private void loseKey(String operation) {
-      assertThat(RedisServer.shared().cli("DEL", key(operation))).isEqualTo("1");
+      assertThat(TestApp.store(app).remove(key(operation)).join()).isTrue();
     }
 
     private void awaitClaim() {
       await()
           .pollInterval(Duration.ofMillis(20))
           .atMost(Duration.ofSeconds(60))
-          .until(() -> RedisServer.shared().cli("EXISTS", key("pay")).equals("1"));
+          .until(() -> TestApp.store(app).find(key("pay")).join().isPresent());
     }
 
     private Duration life(String operation) {

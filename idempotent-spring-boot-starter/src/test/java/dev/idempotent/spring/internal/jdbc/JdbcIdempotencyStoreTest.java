@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -23,6 +24,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 class JdbcIdempotencyStoreTest {
 
   @Nested
+  @Tag("server")
   class OnPostgresql extends Cases {
     OnPostgresql() {
       super(Engine.POSTGRESQL);
@@ -30,6 +32,7 @@ class JdbcIdempotencyStoreTest {
   }
 
   @Nested
+  @Tag("server")
   class OnMariadb extends Cases {
     OnMariadb() {
       super(Engine.MARIADB);

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 @Tag("long")
+@Tag("server")
 class LeakTest {
 
   private static final int KEYS = 1_000_000;

@@ -20,6 +20,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +54,7 @@ class SetUpTest {
     "MARIADB, embedded, schema-mysql.sql",
     "H2, never, schema-h2.sql"
   })
+  @Tag("server")
   void aMissingTableFailsStartUpAndNamesTheFileThatCreatesIt(
       Engine engine, String mode, String file) {
     TestApp app =
@@ -73,6 +75,7 @@ class SetUpTest {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("server")
   void instancesMayCreateTheTableAtTheSameTime(Engine engine) {
     Engine.Db db = engine.newDatabase();
     db.outside().execute("SELECT 1");

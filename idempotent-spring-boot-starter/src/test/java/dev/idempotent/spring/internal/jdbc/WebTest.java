@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -37,6 +38,7 @@ import org.springframework.web.bind.annotation.RestController;
 class WebTest {
 
   @Nested
+  @Tag("server")
   class OnPostgresql extends Cases {
     OnPostgresql() {
       super(Engine.POSTGRESQL);
@@ -44,6 +46,7 @@ class WebTest {
   }
 
   @Nested
+  @Tag("server")
   class OnMariadb extends Cases {
     OnMariadb() {
       super(Engine.MARIADB);

@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.messaging;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.idempotent.servers.Tier;
 import dev.idempotent.spring.testing.TestApp;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +35,7 @@ enum Kafka implements Broker {
     static final Map<String, Integer> SENT = new ConcurrentHashMap<>();
 
     private static String start() {
+      Tier.refuseIfQuick("Kafka");
       EmbeddedKafkaKraftBroker broker = new EmbeddedKafkaKraftBroker(1, PARTITIONS);
       broker.brokerProperties(
           Map.of(

@@ -45,6 +45,7 @@ import org.springframework.context.Lifecycle;
  * operation; a message's body is its id.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("server")
 abstract class ListenerContract {
 
   final Broker broker;

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -39,6 +40,7 @@ class IdempotencyTest {
   }
 
   @Test
+  @Tag("server")
   void aBlockRunsOnce() {
     IdempotentOperation invoices = idempotency.operation("send-invoice").ttl(Duration.ofDays(1));
     String receipt = invoices.call(id, () -> send(id));

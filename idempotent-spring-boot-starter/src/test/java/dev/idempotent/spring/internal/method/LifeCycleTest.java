@@ -35,6 +35,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.annotation.AliasFor;
@@ -45,7 +46,6 @@ import org.springframework.validation.MapBindingResult;
 
 class LifeCycleTest {
 
-  private static final RedisServer REDIS = RedisServer.shared();
   private static ConfigurableApplicationContext app;
   private static Orders orders;
 
@@ -94,11 +94,12 @@ class LifeCycleTest {
   }
 
   @Test
+  @Tag("server")
   void theKeyIsReadableAndCompletesWithTheDefaultTtl() {
     orders.place(id, () -> {});
 
-    await().until(() -> REDIS.cli("GET", key("place")).matches("1:D:[0-9a-f]{16}"));
-    assertThat(Integer.parseInt(REDIS.cli("TTL", key("place")))).isBetween(270, 300);
+    await().until(() -> RedisServer.shared().cli("GET", key("place")).matches("1:D:[0-9a-f]{16}"));
+    assertThat(Integer.parseInt(RedisServer.shared().cli("TTL", key("place")))).isBetween(270, 300);
   }
 
   @Test
@@ -125,7 +126,7 @@ class LifeCycleTest {
                       gate.pass();
                       throw new IllegalStateException();
                     }));
-    REDIS.cli("DEL", key("place"));
+    assertThat(TestApp.store(app).remove(key("place")).join()).isTrue();
     Gate second = new Gate();
     CompletableFuture<Void> b = second.holding(() -> orders.place(id, second::pass));
 
@@ -138,6 +139,7 @@ class LifeCycleTest {
   }
 
   @Test
+  @Tag("server")
   void anExceptionReachesTheCallerUnchangedAndAnImmediateRetryRuns() {
     for (Throwable failure :
         List.of(
@@ -146,10 +148,11 @@ class LifeCycleTest {
             new CompletionException(new IllegalStateException()))) {
       assertThatThrownBy(() -> orders.fail(id, failure)).isSameAs(failure);
     }
-    assertThat(REDIS.cli("EXISTS", key("fail"))).isEqualTo("0");
+    assertThat(RedisServer.shared().cli("EXISTS", key("fail"))).isEqualTo("0");
   }
 
   @Test
+  @Tag("server")
   void anInterruptedCallReleasesItsKeyAndKeepsTheFlag() {
     assertThatThrownBy(
             () ->
@@ -162,10 +165,11 @@ class LifeCycleTest {
         .isInstanceOf(IllegalStateException.class);
 
     assertThat(Thread.interrupted()).isTrue();
-    assertThat(REDIS.cli("EXISTS", key("place"))).isEqualTo("0");
+    assertThat(RedisServer.shared().cli("EXISTS", key("place"))).isEqualTo("0");
   }
 
   @Test
+  @Tag("server")
   void workThatOutlastsItsTtlKeepsItsKeyAndTheTtlCountsFromItsEnd() {
     CompletableFuture<Void> first = gate.holding(() -> orders.brief(id, gate::pass));
 
@@ -181,19 +185,25 @@ class LifeCycleTest {
   }
 
   @Test
+  @Tag("server")
   void aLeaseBoundsTheClaimAndCompletionRaisesItToTheTtlBeforeReturning() {
     orders.leased(
-        id, () -> assertThat(Integer.parseInt(REDIS.cli("TTL", key("leased")))).isBetween(1, 20));
+        id,
+        () ->
+            assertThat(Integer.parseInt(RedisServer.shared().cli("TTL", key("leased"))))
+                .isBetween(1, 20));
 
-    assertThat(Integer.parseInt(REDIS.cli("TTL", key("leased")))).isBetween(3500, 3600);
+    assertThat(Integer.parseInt(RedisServer.shared().cli("TTL", key("leased"))))
+        .isBetween(3500, 3600);
   }
 
   @Test
+  @Tag("server")
   void aHolderSilentForThirtySecondsHasAnUnknownOutcomeUntilSomeoneFreesItsKey() {
-    REDIS.cli("SET", key("place"), "1:R:00000000000000ff:300000", "PX", "290000");
+    RedisServer.shared().cli("SET", key("place"), "1:R:00000000000000ff:300000", "PX", "290000");
     assertRefused("request_in_progress", () -> orders.place(id, count));
 
-    REDIS.cli("PEXPIRE", key("place"), "270000");
+    RedisServer.shared().cli("PEXPIRE", key("place"), "270000");
     assertThat(assertRefused("outcome_unknown", () -> orders.place(id, count)).getRetryAfter())
         .isNull();
 

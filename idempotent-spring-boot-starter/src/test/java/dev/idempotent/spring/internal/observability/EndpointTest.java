@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.boot.WebApplicationType;
@@ -146,6 +147,7 @@ class EndpointTest {
     }
 
     @Test
+    @Tag("server")
     void aStoredResultIsNeverShown() {
       String key = TestApp.prefix(app) + "acme:pay:9";
       RedisServer.shared().cli("SET", key, "1:D:0123456789abcdef:card 4242");
@@ -157,6 +159,7 @@ class EndpointTest {
     }
 
     @Test
+    @Tag("server")
     void whatElseRedisHoldsIsOutOfReach() {
       String session = "session:" + TestApp.prefix(app);
       RedisServer.shared().cli("SET", session, "alice");

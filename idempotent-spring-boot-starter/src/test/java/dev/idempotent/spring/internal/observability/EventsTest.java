@@ -20,6 +20,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -46,6 +47,7 @@ class EventsTest {
   }
 
   @Test
+  @Tag("server")
   void duplicatesLostClaimsAndUnknownOutcomesReachListenersThatMayUseTheGuard() {
     start("redis");
     String prefix = TestApp.prefix(app);

@@ -7,6 +7,7 @@ import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.testing.TestApp;
 import java.time.Duration;
 import java.util.Properties;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 class EvictionCheckTest {
 
   @Test
+  @Tag("server")
   void startUpWarnsOfAPolicyThatDropsKeysAlthoughConfigIsDisabled(CapturedOutput log) {
     startWithout("CONFIG", log, "maxmemory-policy is volatile-lru");
 
@@ -26,6 +28,7 @@ class EvictionCheckTest {
   }
 
   @Test
+  @Tag("server")
   void aServerThatWillNotSayCausesNoWarning(CapturedOutput log) {
     startWithout("INFO", log, "does not tell its eviction policy");
 

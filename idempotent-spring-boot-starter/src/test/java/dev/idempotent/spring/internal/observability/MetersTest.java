@@ -26,6 +26,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -146,6 +147,7 @@ class MetersTest {
   }
 
   @Test
+  @Tag("server")
   void theAlertRulesFireOnTroubleAndOnlyThen() {
     assertThat(
             Programs.run(

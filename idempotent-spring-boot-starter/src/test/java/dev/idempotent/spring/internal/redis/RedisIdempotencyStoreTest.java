@@ -12,9 +12,11 @@ import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
+@Tag("server")
 class RedisIdempotencyStoreTest extends IdempotencyStoreContract {
 
   private static LettuceConnectionFactory factory;

@@ -9,12 +9,14 @@ import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.testing.TestApp;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Keys and values of format 1, as users have them stored. Add cases; never change one. */
+@Tag("server")
 class StoredValuesTest {
 
   private static RedisServer redis;

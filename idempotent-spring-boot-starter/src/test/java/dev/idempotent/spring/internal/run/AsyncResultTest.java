@@ -14,7 +14,6 @@ import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Outcome;
-import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.internal.run.Holders.Kind;
 import dev.idempotent.spring.testing.TestApp;
 import java.lang.annotation.Retention;
@@ -196,14 +195,14 @@ class AsyncResultTest {
   void aPublisherClaimsOnEachSubscriptionAndNotBefore() {
     Mono<String> payment = holders.mono(job.id);
     assertThat(job.runs()).isZero();
-    assertThat(keyExists("Holders.mono")).isFalse();
+    assertThat(keyExists(Holders.class, "mono")).isFalse();
 
     CompletableFuture<String> retried = payment.retry(1).toFuture();
     job.started();
     job.quick().started().completeExceptionally(new IllegalStateException());
 
     assertThat(retried.join()).isEqualTo("run 2");
-    assertThat(keyExists("Holders.mono")).isTrue();
+    assertThat(keyExists(Holders.class, "mono")).isTrue();
     assertRefused("duplicate_request", payment::block);
   }
 
@@ -230,13 +229,14 @@ class AsyncResultTest {
     others.never(job.id).subscribe();
     others.deferred(job.id);
     holders.callable(job.id);
-    soon().until(() -> keyExists("Others.never"));
+    soon().until(() -> keyExists(Others.class, "never"));
 
     soon()
         .until(
             () -> {
               System.gc();
-              return app.getBean(Guard.class).running() == 0 && !keyExists("Holders.callable");
+              return app.getBean(Guard.class).running() == 0
+                  && !keyExists(Holders.class, "callable");
             });
 
     assertThat(refusalOf(others.forgotten(job.id))).isEqualTo("outcome_unknown");
@@ -418,9 +418,9 @@ class AsyncResultTest {
     assertThat(refusalOf(Kind.MONO.start(holders, job.id))).isEqualTo("outcome_unknown");
   }
 
-  private boolean keyExists(String method) {
-    String pattern = TestApp.prefix(app) + "*" + method + ":" + job.id;
-    return !RedisServer.shared().cli("KEYS", pattern).isEmpty();
+  private boolean keyExists(Class<?> bean, String method) {
+    String key = TestApp.prefix(app) + bean.getName() + "." + method + ":" + job.id;
+    return TestApp.store(app).find(key).join().isPresent();
   }
 
   private static long finds() {

@@ -10,10 +10,12 @@ import dev.idempotent.spring.testing.TestApp;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Before Java 24, a virtual thread that waits while it holds a monitor blocks its carrier too. */
+@Tag("server")
 class MonitorTest {
 
   @Test

@@ -12,6 +12,7 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -69,6 +70,7 @@ class ShutdownTest {
   }
 
   @Test
+  @Tag("server")
   void workThatOutlastsTheGracePeriodKeepsItsKeyAndDoesNotHoldShutdownUp() {
     Job job = new Job();
     ConfigurableApplicationContext app =

@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.submit;
 
 import dev.idempotent.servers.RedisServer;
+import dev.idempotent.servers.Tier;
 import dev.idempotent.spring.KeyScope;
 import dev.idempotent.spring.testing.Http;
 import dev.idempotent.spring.testing.TestApp;
@@ -42,8 +43,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Two instances of one application, with Spring Security and tenants, that the tests share. */
 final class Bank {
 
-  /** A Redis of its own, since tests flush it and count its keys. */
-  static final RedisServer REDIS = RedisServer.start();
+  private static RedisServer redis;
 
   static final Queue<String> RUNS = new ConcurrentLinkedQueue<>();
   static final ConfigurableApplicationContext APP = app().start();
@@ -52,12 +52,21 @@ final class Bank {
 
   private Bank() {}
 
+  /** A Redis of its own, since tests flush it and count its keys. */
+  static synchronized RedisServer redis() {
+    if (redis == null) {
+      redis = RedisServer.start();
+    }
+    return redis;
+  }
+
   private static TestApp app() {
-    return TestApp.of(Setup.class)
-        .withMvc()
-        .with("Thymeleaf", "Security", "SecurityFilter", "ServletWebSecurity")
-        .withRedis(REDIS.host(), REDIS.port())
-        .properties("idempotent.key-prefix=bank:", "idempotent.token.endpoint-enabled=true");
+    TestApp app =
+        TestApp.of(Setup.class)
+            .withMvc()
+            .with("Thymeleaf", "Security", "SecurityFilter", "ServletWebSecurity")
+            .properties("idempotent.key-prefix=bank:", "idempotent.token.endpoint-enabled=true");
+    return Tier.isQuick() ? app : app.withRedis(redis().host(), redis().port());
   }
 
   static int runs(String what) {

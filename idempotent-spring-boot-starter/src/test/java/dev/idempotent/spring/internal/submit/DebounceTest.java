@@ -2,9 +2,9 @@ package dev.idempotent.spring.internal.submit;
 
 import static dev.idempotent.spring.internal.submit.Bank.A;
 import static dev.idempotent.spring.internal.submit.Bank.B;
-import static dev.idempotent.spring.internal.submit.Bank.REDIS;
 import static dev.idempotent.spring.internal.submit.Bank.as;
 import static dev.idempotent.spring.internal.submit.Bank.outcome;
+import static dev.idempotent.spring.internal.submit.Bank.redis;
 import static dev.idempotent.spring.internal.submit.Bank.runs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.scheduling.annotation.Async;
@@ -30,6 +31,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 class DebounceTest {
 
   @Test
+  @Tag("server")
   void ofABurstAcrossInstancesOnlyTheLastRunsAndOtherKeysAreLeftAlone() {
     // A cold instance could take a whole window over its first request.
     List.of(A, B).forEach(instance -> instance.post("/api/drafts", "{}", as("ann")));
@@ -72,6 +74,7 @@ class DebounceTest {
 
   /** All stores at once, so that the test pays for one window, and that can be a generous one. */
   @Test
+  @Tag("server")
   void ofRacingCallsExactlyOneRunsOnEveryStore() {
     Map<String, ConfigurableApplicationContext> apps =
         Map.of(
@@ -152,8 +155,8 @@ class DebounceTest {
 
   private static String holder(String id) {
     return String.valueOf(
-        REDIS.cli(
-            "GET", "bank:main:debounce." + Bank.Api.class.getName() + ".save:user=ann:" + id));
+        redis()
+            .cli("GET", "bank:main:debounce." + Bank.Api.class.getName() + ".save:user=ann:" + id));
   }
 
   @EnableAsync

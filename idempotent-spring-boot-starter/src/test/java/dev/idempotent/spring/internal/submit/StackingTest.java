@@ -2,10 +2,10 @@ package dev.idempotent.spring.internal.submit;
 
 import static dev.idempotent.spring.internal.submit.Bank.A;
 import static dev.idempotent.spring.internal.submit.Bank.B;
-import static dev.idempotent.spring.internal.submit.Bank.REDIS;
 import static dev.idempotent.spring.internal.submit.Bank.as;
 import static dev.idempotent.spring.internal.submit.Bank.member;
 import static dev.idempotent.spring.internal.submit.Bank.outcome;
+import static dev.idempotent.spring.internal.submit.Bank.redis;
 import static dev.idempotent.spring.internal.submit.Bank.runs;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -72,13 +73,14 @@ class StackingTest {
   }
 
   @Test
+  @Tag("server")
   void eachHasANamespaceOfItsOwn() {
-    REDIS.cli("FLUSHALL");
+    redis().cli("FLUSHALL");
     post("plain", "k1", token(), order("draft", no));
     String method = Orders.class.getName() + ".plain";
 
     List<String> keys =
-        REDIS
+        redis()
             .cli("EVAL", "return table.concat(redis.call('KEYS', 'bank:main:*'), '\\n')", "0")
             .lines()
             .toList();

@@ -14,6 +14,7 @@ import dev.idempotent.spring.web.SubmitTokens;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -57,6 +58,7 @@ class SubmitSetupTest {
   }
 
   @Test
+  @Tag("server")
   void tokensDoNotInheritProceedingWithoutTheStore() {
     try (RedisServer redis = RedisServer.start();
         ConfigurableApplicationContext app = startOn(redis, "proceed")) {
@@ -77,6 +79,7 @@ class SubmitSetupTest {
   }
 
   @Test
+  @Tag("server")
   void withoutTheStoreNothingRunsByDefault() {
     try (RedisServer redis = RedisServer.start();
         ConfigurableApplicationContext app = startOn(redis, "reject")) {

@@ -2,10 +2,10 @@ package dev.idempotent.spring.internal.submit;
 
 import static dev.idempotent.spring.internal.submit.Bank.A;
 import static dev.idempotent.spring.internal.submit.Bank.B;
-import static dev.idempotent.spring.internal.submit.Bank.REDIS;
 import static dev.idempotent.spring.internal.submit.Bank.as;
 import static dev.idempotent.spring.internal.submit.Bank.member;
 import static dev.idempotent.spring.internal.submit.Bank.outcome;
+import static dev.idempotent.spring.internal.submit.Bank.redis;
 import static dev.idempotent.spring.internal.submit.Bank.runs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SubmitTokenTest {
@@ -89,6 +90,7 @@ class SubmitTokenTest {
   }
 
   @Test
+  @Tag("server")
   void aMissingMalformedOrAlteredTokenIs400AndStoresNothing() {
     String[] parts = token("ann").split("\\.", -1);
     String longerLife = String.join(".", "1", parts[1], parts[2] + "0", parts[3]);
@@ -121,6 +123,7 @@ class SubmitTokenTest {
   }
 
   @Test
+  @Tag("server")
   void askingForTokensStoresNothingAndIsNotCached() {
     HttpResponse<String> first = A.post("/idempotent/tokens", "");
     int keys = tokenKeys();
@@ -131,12 +134,13 @@ class SubmitTokenTest {
   }
 
   @Test
+  @Tag("server")
   void aSpentTokenStaysUnusableWhenTheStoreLosesItsData() {
     String token = token("ann");
     submit(A, "ann", token);
     submit(B, "ann", token);
 
-    REDIS.cli("FLUSHALL");
+    redis().cli("FLUSHALL");
 
     assertThat(submit(A, "ann", token)).isEqualTo("400 token_invalid");
     String fresh = token("ann");
@@ -146,6 +150,7 @@ class SubmitTokenTest {
   }
 
   @Test
+  @Tag("server")
   void theStoresClockAloneDecidesWhenATokenExpires() {
     String first = token("ann");
     String second = token("ann");
@@ -159,6 +164,7 @@ class SubmitTokenTest {
   }
 
   @Test
+  @Tag("server")
   void aTokenThatWouldOutliveItsKeyIsRefused() {
     token("ann");
     advanceStoreClock(Duration.ofHours(1));
@@ -170,14 +176,15 @@ class SubmitTokenTest {
   }
 
   @Test
+  @Tag("server")
   void aSpentTokensKeyIsTheTenantsAndOutlivesTheToken() {
     String token = token("ann");
     submit(A, "ann", token);
     String key = "bank:main:submit-token:" + SignedToken.parse(token).id();
 
-    await().atMost(Duration.ofMinutes(1)).until(() -> REDIS.cli("GET", key).startsWith("1:D"));
-    long keyLeft = Long.parseLong(REDIS.cli("PTTL", key));
-    long now = Duration.ofDays(3650).toMillis() - Long.parseLong(REDIS.cli("PTTL", EPOCH));
+    await().atMost(Duration.ofMinutes(1)).until(() -> redis().cli("GET", key).startsWith("1:D"));
+    long keyLeft = Long.parseLong(redis().cli("PTTL", key));
+    long now = Duration.ofDays(3650).toMillis() - Long.parseLong(redis().cli("PTTL", EPOCH));
 
     assertThat(keyLeft).isBetween(SignedToken.parse(token).expiry() - now, 305_000L);
   }
@@ -258,12 +265,13 @@ class SubmitTokenTest {
   }
 
   private static int tokenKeys() {
-    return Integer.parseInt(REDIS.cli("EVAL", "return #redis.call('KEYS', '*submit-token*')", "0"));
+    return Integer.parseInt(
+        redis().cli("EVAL", "return #redis.call('KEYS', '*submit-token*')", "0"));
   }
 
   private static void advanceStoreClock(Duration by) {
-    long left = Long.parseLong(REDIS.cli("PTTL", EPOCH));
-    REDIS.cli("PEXPIRE", EPOCH, String.valueOf(left - by.toMillis()));
+    long left = Long.parseLong(redis().cli("PTTL", EPOCH));
+    redis().cli("PEXPIRE", EPOCH, String.valueOf(left - by.toMillis()));
   }
 
   private static String cookie(HttpResponse<String> page) {

@@ -16,6 +16,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -93,6 +94,7 @@ class RequestKeyTest {
   }
 
   @Test
+  @Tag("server")
   void ordersWithoutANumberAreRefusedAndNothingIsStored() {
     assertThat(one.post("/orders", "{\"userId\":\"" + id + "\"}").statusCode()).isEqualTo(400);
     assertThat(one.post("/orders", "{\"userId\":\"" + id + "\",\"no\":null}").statusCode())
@@ -102,6 +104,7 @@ class RequestKeyTest {
   }
 
   @Test
+  @Tag("server")
   void anyTextIsAKey() {
     List<String> numbers =
         List.of(
@@ -130,6 +133,7 @@ class RequestKeyTest {
   }
 
   @Test
+  @Tag("server")
   void aHeaderIsFoundInAnyCase() {
     assertThat(one.post("/pings", "", "X-REQUEST-ID", id).statusCode()).isEqualTo(200);
     assertThat(one.post("/pings", "", "x-request-id", id).statusCode()).isEqualTo(409);

@@ -9,12 +9,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.blockhound.BlockHound;
 
 /** BlockHound rewrites the JDK's classes for good, so it gets a JVM of its own. */
+@Tag("server")
 class EventLoopTest {
 
   @Test

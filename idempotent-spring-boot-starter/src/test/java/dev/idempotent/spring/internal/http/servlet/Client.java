@@ -2,12 +2,13 @@ package dev.idempotent.spring.internal.http.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
+import dev.idempotent.store.IdempotencyStore;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -101,8 +102,12 @@ record Client(String user, String key) {
     return Till.RUNS.getOrDefault(key, 0);
   }
 
+  /** Returns the whole name under which the store holds this key, or nothing. */
   String storedKey() {
-    return RedisServer.shared().cli("KEYS", TestApp.prefix(Till.app()) + "*" + key).strip();
+    IdempotencyStore store = TestApp.store(Till.app());
+    return Till.CLAIMED.stream()
+        .filter(name -> name.endsWith(key) && store.find(name).join().isPresent())
+        .collect(joining("\n"));
   }
 
   static void assertReplayed(HttpResponse<String> first, HttpResponse<String> retry) {

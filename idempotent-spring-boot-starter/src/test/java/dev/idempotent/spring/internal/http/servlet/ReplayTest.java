@@ -8,11 +8,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.Http;
 import dev.idempotent.spring.testing.TestApp;
+import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,7 +60,8 @@ class ReplayTest {
         .isNotEqualTo(first.headers().allValues("X-Request-Id"));
     assertThat(retry.headers().allValues("X-Frame-Options")).containsExactly("DENY");
     assertThat(retry.headers().allValues("Cache-Control")).containsExactly("max-age=5");
-    assertThat(RedisServer.shared().cli("GET", client.storedKey()))
+    assertThat(stored(client).result())
+        .asString(ISO_8859_1)
         .contains("Location")
         .doesNotContain("X-Frame-Options", "X-Request-Id", "cart");
   }
@@ -90,8 +92,7 @@ class ReplayTest {
 
     HttpResponse<String> first = slow.post(path);
 
-    assertThat(Till.app().getBean(Guard.class).find(slow.storedKey()).join().orElseThrow().state())
-        .isEqualTo(State.DONE);
+    assertThat(stored(slow).state()).isEqualTo(State.DONE);
     assertThat(first.statusCode()).isEqualTo(status);
     assertReplayed(first, slow.post(path));
     assertThat(slow.runs()).isLessThanOrEqualTo(1);
@@ -114,8 +115,7 @@ class ReplayTest {
 
     assertThat(slow.post("/bytes/" + size).body().getBytes(ISO_8859_1))
         .isEqualTo(Handlers.noise(size));
-    assertThat(Till.app().getBean(Guard.class).find(slow.storedKey()).join().orElseThrow().state())
-        .isEqualTo(State.DONE);
+    assertThat(stored(slow).state()).isEqualTo(State.DONE);
     assertProblem(409, "result_unavailable", slow.post("/bytes/" + size));
     assertThat(slow.runs()).isOne();
   }
@@ -232,6 +232,7 @@ class ReplayTest {
   }
 
   @Test
+  @Tag("server")
   void theClaimLastsForTheLeaseAndTheResponseForTheTtlOrADay() {
     Gate gate = client.gate();
     CompletableFuture<HttpResponse<String>> first = client.start("/brief");
@@ -245,6 +246,10 @@ class ReplayTest {
     Client usual = new Client();
     usual.post("/orders");
     assertThat(secondsLeft(usual)).isBetween(86_000, 86_400);
+  }
+
+  private static Entry stored(Client client) {
+    return TestApp.store(Till.app()).find(client.storedKey()).join().orElseThrow();
   }
 
   private static int secondsLeft(Client client) {
@@ -288,6 +293,7 @@ class ReplayTest {
   }
 
   @Test
+  @Tag("server")
   void aFirstCallSendsRedisTwoCommandsAndAReplayOne() throws IOException {
     new Client().post("/orders");
     RedisServer redis = RedisServer.shared();

@@ -17,6 +17,8 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,8 +36,15 @@ import org.springframework.test.web.servlet.RequestBuilder;
 import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.context.WebApplicationContext;
+import org.springframework.web.context.request.RequestContextHolder;
 
 class SetupTest {
+
+  /** MockMvc leaves its request on the thread when a handler throws. */
+  @AfterEach
+  void endRequest() {
+    RequestContextHolder.resetRequestAttributes();
+  }
 
   static Stream<Arguments> mistakes() {
     return Stream.of(
@@ -65,6 +74,7 @@ class SetupTest {
 
   @Test
   @ExtendWith(OutputCaptureExtension.class)
+  @Tag("server")
   void unknownCallersShareKeysWithOneWarningAndAStoreOutageIsNotPassedOver(CapturedOutput log) {
     RedisServer redis = RedisServer.shared();
     try (TcpProxy network = TcpProxy.to(redis.host(), redis.port());

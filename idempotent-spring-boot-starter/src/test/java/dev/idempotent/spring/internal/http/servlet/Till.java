@@ -1,11 +1,13 @@
 package dev.idempotent.spring.internal.http.servlet;
 
+import dev.idempotent.servers.Tier;
 import dev.idempotent.spring.internal.redis.RedisIdempotencyStore;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
+import dev.idempotent.store.InMemoryIdempotencyStore;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
@@ -16,6 +18,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -29,16 +32,17 @@ import org.springframework.security.crypto.password.NoOpPasswordEncoder;
 import org.springframework.security.crypto.password.PasswordEncoder;
 import org.springframework.security.web.SecurityFilterChain;
 
-/** The application that these tests share: Tomcat, Spring Security and a real Redis. */
+/** The application that these tests share: Tomcat, Spring Security and the shared store. */
 @EnableMethodSecurity
 class Till {
 
   static final int MAX_STORED = 64 * 1024;
 
-  /** The outcome of a key that ends in this reaches Redis late. */
+  /** The outcome of a key that ends in this reaches the store late. */
   static final String SLOW = "-slow";
 
   static final Set<String> DISMISSED = ConcurrentHashMap.newKeySet();
+  static final Set<String> CLAIMED = ConcurrentHashMap.newKeySet();
   static final Map<String, Gate> GATES = new ConcurrentHashMap<>();
   static final Map<String, Integer> RUNS = new ConcurrentHashMap<>();
   static final Map<String, String> FIRST_RESULTS = new ConcurrentHashMap<>();
@@ -98,29 +102,33 @@ class Till {
   }
 
   @Bean
-  IdempotencyStore store(RedisConnectionFactory connections) {
-    IdempotencyStore redis = new RedisIdempotencyStore(connections, Duration.ofSeconds(20));
+  IdempotencyStore store(ObjectProvider<RedisConnectionFactory> connections) {
+    IdempotencyStore real =
+        Tier.isQuick()
+            ? new InMemoryIdempotencyStore()
+            : new RedisIdempotencyStore(connections.getObject(), Duration.ofSeconds(20));
     return new IdempotencyStore() {
       @Override
       public CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold) {
-        return redis.claim(key, owner, hold);
+        CLAIMED.add(key);
+        return real.claim(key, owner, hold);
       }
 
       @Override
       public CompletableFuture<Boolean> update(Change change) {
         return new CompletableFuture<Change>()
             .completeOnTimeout(change, change.key().endsWith(SLOW) ? 200 : 0, TimeUnit.MILLISECONDS)
-            .thenCompose(redis::update);
+            .thenCompose(real::update);
       }
 
       @Override
       public CompletableFuture<Optional<Entry>> find(String key) {
-        return redis.find(key);
+        return real.find(key);
       }
 
       @Override
       public CompletableFuture<Boolean> remove(String key) {
-        return redis.remove(key);
+        return real.remove(key);
       }
     };
   }
