@@ -6,13 +6,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -21,6 +21,7 @@ class DocsTest {
 
   private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
   private static final Pattern SNIPPET = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+  private static final String GAP = "// ...";
   private static final Pattern LINK = Pattern.compile("\\]\\((?!https?:)([^)#]*)(?:#([^)]+))?\\)");
 
   private static List<List<String>> sources;
@@ -40,14 +41,27 @@ class DocsTest {
   @ParameterizedTest
   @MethodSource("pages")
   void eachSnippetStandsInASourceFile(Path page) throws IOException {
-    Stream<List<String>> snippets =
-        SNIPPET.matcher(Files.readString(page)).results().map(match -> lines(match.group(1)));
+    Stream<String> snippets =
+        SNIPPET.matcher(Files.readString(page)).results().map(match -> match.group(1));
 
     assertThat(
             snippets.filter(
-                snippet -> sources.stream().noneMatch(source -> holdsInOrder(source, snippet))))
-        .as("%s", page)
+                snippet -> sources.stream().noneMatch(source -> holds(source, snippet))))
+        .as(
+            "snippets of %s that no source has line for line; mark what is left out with %s",
+            page, GAP)
         .isEmpty();
+  }
+
+  @Test
+  void aSnippetLeavesLinesOutOnlyWhereItSaysSo() {
+    List<String> source = List.of("open();", "check();", "pay();");
+
+    assertThat(holds(source, "open();\n// A remark.\ncheck();")).isTrue();
+    assertThat(holds(source, "open();\n// ...\npay();")).isTrue();
+    assertThat(holds(source, "open();\npay();")).isFalse();
+    assertThat(holds(source, "pay();\n// ...\nopen();")).isFalse();
+    assertThat(holds(source, "pay();\n// ...\npay();")).isFalse();
   }
 
   @ParameterizedTest
@@ -75,14 +89,18 @@ class DocsTest {
         .toLowerCase(Locale.ROOT);
   }
 
-  private static boolean holdsInOrder(List<String> source, List<String> snippet) {
-    Iterator<String> remaining = source.iterator();
-    return snippet.stream()
-        .allMatch(
-            wanted ->
-                Stream.generate(() -> remaining.hasNext() ? remaining.next() : null)
-                    .takeWhile(Objects::nonNull)
-                    .anyMatch(wanted::equals));
+  /** Between its gaps, a snippet's lines must follow each other in the source too. */
+  private static boolean holds(List<String> source, String snippet) {
+    List<String> rest = source;
+    for (String part : snippet.split(Pattern.quote(GAP), -1)) {
+      List<String> wanted = lines(part);
+      int start = Collections.indexOfSubList(rest, wanted);
+      if (start < 0) {
+        return false;
+      }
+      rest = rest.subList(start + wanted.size(), rest.size());
+    }
+    return true;
   }
 
   private static List<String> lines(String code) {

@@ -21,7 +21,7 @@ class PaymentController {
   }
 
   private static Receipt charge(Payment payment) {
-    return new Receipt(UUID.randomUUID(), payment.amount());
+    return new Receipt(UUID.fromString(Till.work(Handlers.key())), payment.amount());
   }
 
   record Payment(BigDecimal amount, String currency) {}

@@ -95,7 +95,7 @@ class ReplayTest {
     assertThat(stored(slow).state()).isEqualTo(State.DONE);
     assertThat(first.statusCode()).isEqualTo(status);
     assertReplayed(first, slow.post(path));
-    assertThat(slow.runs()).isLessThanOrEqualTo(1);
+    assertThat(slow.runs()).isOne();
   }
 
   @Test
