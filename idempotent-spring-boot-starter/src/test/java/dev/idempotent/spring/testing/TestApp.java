@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.servers.Tier;
+import dev.idempotent.spring.test.AutoConfigureIdempotency;
 import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import java.util.ArrayList;
@@ -77,6 +78,12 @@ public final class TestApp {
 
   public TestApp withRedis(String host, int port) {
     return properties("spring.data.redis.host=" + host, "spring.data.redis.port=" + port);
+  }
+
+  /** Keeps keys in memory, where they age only when the test moves the {@code IdempotencyClock}. */
+  public TestApp withClock() {
+    beans.add(OnTheClock.class);
+    return withoutRedis().properties("idempotent.store=memory");
   }
 
   /** Adds Spring MVC on Tomcat, with Jackson and Boot's error page. */
@@ -181,6 +188,9 @@ public final class TestApp {
   private record Chosen(List<String> names) {}
 
   static class Empty {}
+
+  @AutoConfigureIdempotency
+  static class OnTheClock {}
 
   static class SharedMemory {
     private static final InMemoryIdempotencyStore STORE = new InMemoryIdempotencyStore();

@@ -13,6 +13,7 @@ import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.ResultClassifier;
+import dev.idempotent.spring.test.IdempotencyClock;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
 import java.io.IOException;
@@ -169,8 +170,8 @@ class LifeCycleTest {
   }
 
   @Test
-  @Tag("server")
-  void workThatOutlastsItsTtlKeepsItsKeyAndTheTtlCountsFromItsEnd() {
+  @Tag("slow")
+  void workThatOutlastsItsTtlKeepsItsKey() {
     CompletableFuture<Void> first = gate.holding(() -> orders.brief(id, gate::pass));
 
     await()
@@ -180,8 +181,23 @@ class LifeCycleTest {
     first.join();
 
     assertRefused("duplicate_request", () -> orders.brief(id, count));
-    await().until(() -> catchThrowable(() -> orders.brief(id, count)) == null);
-    assertThat(runs).hasValue(1);
+    assertThat(runs).hasValue(0);
+  }
+
+  @Test
+  void theTtlCountsFromTheEndOfTheWork() {
+    try (var clocked = TestApp.of(Orders.class).withClock().start()) {
+      Orders timed = clocked.getBean(Orders.class);
+      IdempotencyClock clock = clocked.getBean(IdempotencyClock.class);
+      timed.place(id, () -> clock.advance(Duration.ofMinutes(2)));
+
+      clock.advance(Duration.ofSeconds(299));
+      assertRefused("duplicate_request", () -> timed.place(id, count));
+
+      clock.advance(Duration.ofSeconds(1));
+      timed.place(id, count);
+      assertThat(runs).hasValue(1);
+    }
   }
 
   @Test

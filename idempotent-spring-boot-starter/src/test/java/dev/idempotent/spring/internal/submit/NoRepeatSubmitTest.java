@@ -7,8 +7,10 @@ import static dev.idempotent.spring.internal.submit.Bank.member;
 import static dev.idempotent.spring.internal.submit.Bank.outcome;
 import static dev.idempotent.spring.internal.submit.Bank.runs;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.idempotent.spring.test.IdempotencyClock;
+import dev.idempotent.spring.testing.Http;
+import dev.idempotent.spring.testing.TestApp;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
@@ -72,14 +74,17 @@ class NoRepeatSubmitTest {
 
   @Test
   void byDefaultTheSameRequestRunsAgainAfterOneSecond() {
-    long start = System.nanoTime();
-    assertThat(outcome(A.post("/api/likes", json))).isEqualTo("200");
+    try (var app = TestApp.of(Bank.Api.class).withMvc().withClock().start()) {
+      Http http = new Http(TestApp.url(app));
+      IdempotencyClock clock = app.getBean(IdempotencyClock.class);
+      assertThat(outcome(http.post("/api/likes", json))).isEqualTo("200");
 
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> B.post("/api/likes", json).statusCode() == 200);
+      clock.advance(Duration.ofMillis(999));
+      assertThat(outcome(http.post("/api/likes", json))).isEqualTo("409 duplicate_request");
 
-    assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(1));
-    assertThat(runs("like")).isEqualTo(2);
+      clock.advance(Duration.ofMillis(1));
+      assertThat(outcome(http.post("/api/likes", json))).isEqualTo("200");
+      assertThat(runs("like")).isEqualTo(2);
+    }
   }
 }
