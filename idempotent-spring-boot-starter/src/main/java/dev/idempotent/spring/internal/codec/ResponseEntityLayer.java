@@ -14,15 +14,13 @@ import org.springframework.http.ResponseEntity;
  * line's name and value by {@code writeUTF}, and the body. Cookies are credentials, so they stay
  * out of the store.
  */
-record ResponseEntityLayer(ResultLayer body) implements ResultLayer {
+record ResponseEntityLayer(ResultLayer body) {
 
-  @Override
-  public char tag() {
-    return 'R';
+  ResultLayer layer() {
+    return new ResultLayer('R', this::write, this::read);
   }
 
-  @Override
-  public void write(Object value, DataOutputStream out) throws IOException {
+  private void write(Object value, DataOutputStream out) throws IOException {
     ResponseEntity<?> entity = (ResponseEntity<?>) value;
     List<Map.Entry<String, String>> lines = new ArrayList<>();
     entity
@@ -42,15 +40,14 @@ record ResponseEntityLayer(ResultLayer body) implements ResultLayer {
       out.writeUTF(line.getKey());
       out.writeUTF(line.getValue());
     }
-    body.writeNullable(entity.getBody(), out);
+    body.write(entity.getBody(), out);
   }
 
-  @Override
-  public Object read(DataInputStream in) throws IOException {
+  private Object read(DataInputStream in) throws IOException {
     ResponseEntity.BodyBuilder entity = ResponseEntity.status(in.readInt());
     for (int lines = in.readInt(); lines > 0; lines--) {
       entity.header(in.readUTF(), in.readUTF());
     }
-    return entity.body(body.readNullable(in));
+    return entity.body(body.read(in));
   }
 }

@@ -14,7 +14,10 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Stores a result as the format's version, {@code 1}, and then its {@link ResultLayer}. */
+/**
+ * Makes, at start-up, the codec with which a {@code REPLAY} method's results are stored and read
+ * back. A stored result is the format's version, {@code 1}, and then its {@link ResultLayer}.
+ */
 public final class StoredResults implements ReplayCodecs {
 
   private static final char VERSION = '1';
@@ -35,33 +38,33 @@ public final class StoredResults implements ReplayCodecs {
 
   @Override
   public Replay.Codec of(ResolvableType resultType) {
-    return new Versioned(form(resultType), maxBytes);
+    return new Versioned(layer(resultType), maxBytes);
   }
 
-  private ResultLayer form(ResolvableType declared) {
+  private ResultLayer layer(ResolvableType declared) {
     Class<?> type = declared.toClass();
     if (type == void.class || type == Void.class) {
-      return new ResultLayer.Nothing();
+      return ResultLayer.NOTHING;
     } else if (type == Optional.class) {
-      return new ResultLayer.Maybe(form(declared.getGeneric()));
+      return ResultLayer.optional(layer(declared.getGeneric()));
     } else if (type.getName().equals("org.springframework.http.ResponseEntity")) {
-      return new ResponseEntityLayer(form(declared.getGeneric()));
+      return new ResponseEntityLayer(layer(declared.getGeneric())).layer();
     }
     ResultCodec values = codec.get();
     DeclaredTypes types =
         new DeclaredTypes(
             part -> values instanceof JsonCodec json ? json.whyUnreadable(part) : null);
-    return new ResultLayer.Value(values, types.resolve(declared));
+    return ResultLayer.value(values, types.resolve(declared));
   }
 
-  private record Versioned(ResultLayer form, int maxBytes) implements Replay.Codec {
+  private record Versioned(ResultLayer layer, int maxBytes) implements Replay.Codec {
 
     @Override
     public byte @Nullable [] encode(@Nullable Object result) throws IOException {
       try {
         BoundedBuffer buffer = new BoundedBuffer(maxBytes);
         buffer.write(VERSION);
-        form.writeNullable(result, new DataOutputStream(buffer));
+        layer.write(result, new DataOutputStream(buffer));
         return buffer.toByteArray();
       } catch (BoundedBuffer.Overflow tooLarge) {
         return null;
@@ -74,7 +77,7 @@ public final class StoredResults implements ReplayCodecs {
       if (in.read() != VERSION) {
         throw new IOException("The result was stored in a later version's format");
       }
-      return form.readNullable(in);
+      return layer.read(in);
     }
   }
 }
