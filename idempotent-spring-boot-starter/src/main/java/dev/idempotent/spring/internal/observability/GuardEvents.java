@@ -5,29 +5,57 @@ import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Outcome;
 import dev.idempotent.spring.ClaimLostEvent;
 import dev.idempotent.spring.DuplicateCallEvent;
+import dev.idempotent.spring.IdempotencyEvent;
 import dev.idempotent.spring.OutcomeUnknownEvent;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
-/** Turns what the guard meets into application events, away from the guard's own threads. */
+/**
+ * Publishes duplicates, lost claims and unknown outcomes as application events. The guard's threads
+ * only queue them. One thread of our own calls the application's listeners, which may block.
+ */
 public final class GuardEvents implements GuardListener, SmartLifecycle, AutoCloseable {
 
+  static final int CAPACITY = 10_000;
+
+  private static final Log LOG = LogFactory.getLog(GuardEvents.class);
+  private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final long SHUTDOWN_SECONDS = 5;
 
-  private final ApplicationEventPublisher publisher;
+  /** Waking the thread for each event would cost a duplicate more than its refusal does. */
+  private static final long GATHER_MILLIS = 20;
 
-  // Apart, so that a storm of retries cannot crowd out what is told only once.
-  private final EventQueue retries;
-  private final EventQueue incidents;
+  private final ApplicationEventPublisher publisher;
+  private final ScheduledThreadPoolExecutor thread;
+
+  // An incident is reported only once, so it has its own queue, which no storm of retries can fill.
+  private final Queue<IdempotencyEvent> incidents = new LinkedBlockingQueue<>(CAPACITY);
+  private final Queue<IdempotencyEvent> retries = new LinkedBlockingQueue<>(CAPACITY);
+  private final AtomicLong dropped = new AtomicLong();
+
+  // True until start(): while the application starts, its listeners are not all there.
+  private final AtomicBoolean scheduled = new AtomicBoolean(true);
   private volatile boolean running;
+  private long failureLoggedAt = System.nanoTime() - REPORT_NANOS;
+  private long dropLoggedAt = failureLoggedAt;
 
   public GuardEvents(ApplicationEventPublisher publisher) {
     this.publisher = publisher;
-    this.retries = new EventQueue("retry-events", publisher);
-    this.incidents = new EventQueue("incident-events", publisher);
+    CustomizableThreadFactory threads = new CustomizableThreadFactory("idempotent-events-");
+    threads.setDaemon(true);
+    thread = new ScheduledThreadPoolExecutor(1, threads, new ThreadPoolExecutor.DiscardPolicy());
   }
 
   @Override
@@ -38,16 +66,46 @@ public final class GuardEvents implements GuardListener, SmartLifecycle, AutoClo
   private void ended(String operation, String key, Outcome outcome) {
     switch (outcome) {
       case COMPLETED, RELEASED, UNGUARDED, STORE_UNAVAILABLE -> {}
-      case ABANDONED -> incidents.add(new OutcomeUnknownEvent(publisher, operation, key));
-      case OUTCOME_UNKNOWN -> retries.add(new OutcomeUnknownEvent(publisher, operation, key));
+      case ABANDONED -> add(incidents, new OutcomeUnknownEvent(publisher, operation, key));
+      case OUTCOME_UNKNOWN -> add(retries, new OutcomeUnknownEvent(publisher, operation, key));
       default ->
-          retries.add(new DuplicateCallEvent(publisher, operation, key, Labels.outcome(outcome)));
+          add(retries, new DuplicateCallEvent(publisher, operation, key, Labels.outcome(outcome)));
     }
   }
 
   @Override
   public void claimLost(Call call) {
-    incidents.add(new ClaimLostEvent(publisher, call.operation().name(), call.key()));
+    add(incidents, new ClaimLostEvent(publisher, call.operation().name(), call.key()));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Publishing catches everything.
+  private void add(Queue<IdempotencyEvent> queue, IdempotencyEvent event) {
+    if (!queue.offer(event)) {
+      dropped.incrementAndGet();
+    }
+    if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+      thread.schedule(this::publishAll, GATHER_MILLIS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private void publishAll() {
+    scheduled.set(false);
+    while (!incidents.isEmpty() || !retries.isEmpty()) {
+      IdempotencyEvent event = (incidents.isEmpty() ? retries : incidents).remove();
+      try {
+        publisher.publishEvent(event);
+      } catch (Throwable failure) {
+        if (System.nanoTime() - failureLoggedAt >= REPORT_NANOS) {
+          failureLoggedAt = System.nanoTime();
+          LOG.error("A listener failed on " + event, failure);
+        }
+      }
+      if (dropped.get() > 0 && System.nanoTime() - dropLoggedAt >= REPORT_NANOS) {
+        dropLoggedAt = System.nanoTime();
+        LOG.warn(
+            "Dropped " + dropped.getAndSet(0) + " events, since a listener is slow with " + event);
+      }
+    }
   }
 
   /** Stops after the guard has settled its calls, and before any listener is destroyed. */
@@ -57,20 +115,17 @@ public final class GuardEvents implements GuardListener, SmartLifecycle, AutoClo
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // Start-up does not wait for listeners.
   public void start() {
     running = true;
-    flush();
+    thread.execute(this::publishAll);
   }
 
   @Override
   public void stop() {
     running = false;
-    flush().completeOnTimeout(null, SHUTDOWN_SECONDS, TimeUnit.SECONDS).join();
-  }
-
-  private CompletableFuture<Void> flush() {
-    return CompletableFuture.allOf(retries.flush(), incidents.flush());
+    CompletableFuture.runAsync(this::publishAll, thread)
+        .completeOnTimeout(null, SHUTDOWN_SECONDS, TimeUnit.SECONDS)
+        .join();
   }
 
   @Override
@@ -80,7 +135,6 @@ public final class GuardEvents implements GuardListener, SmartLifecycle, AutoClo
 
   @Override
   public void close() {
-    retries.close();
-    incidents.close();
+    thread.shutdownNow();
   }
 }

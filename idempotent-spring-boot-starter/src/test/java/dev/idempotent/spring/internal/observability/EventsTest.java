@@ -94,14 +94,15 @@ class EventsTest {
     idempotency.checkAndMark("storm", Duration.ofHours(1));
     slowListener.awaitArrival();
 
-    for (int i = 0; i < EventQueue.CAPACITY + 500; i++) {
+    for (int i = 0; i < GuardEvents.CAPACITY + 500; i++) {
       idempotency.checkAndMark("storm", Duration.ofHours(1));
     }
     assertThatRuntimeException().isThrownBy(() -> payments.pay("1", TIME_OUT));
 
-    await().atMost(PATIENCE).until(() -> heard.events.peek() instanceof OutcomeUnknownEvent);
     slowListener.open();
-    await().atMost(PATIENCE).until(() -> heard.events.size() == EventQueue.CAPACITY + 2);
+    await().atMost(PATIENCE).until(() -> heard.events.size() == GuardEvents.CAPACITY + 2);
+    // Only the event that the listener was busy with comes before the incident.
+    assertThat(heard.events).element(1).isInstanceOf(OutcomeUnknownEvent.class);
     assertThat(log).contains("Dropped 500 events", "Outcome unknown");
     assertThat(log.getAll().lines().filter(line -> line.contains("Duplicate (")))
         .hasSizeBetween(10, 70);
