@@ -1,11 +1,11 @@
 package dev.idempotent.spring.internal.messaging;
 
 import dev.idempotent.Idempotent;
+import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.run.AnnotatedMethod;
 import dev.idempotent.spring.internal.run.MisuseException;
 import java.lang.reflect.Method;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -15,51 +15,52 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
 import org.springframework.aop.support.RootClassFilter;
+import org.springframework.context.Lifecycle;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Sees each listener container between its factory and its start. Only a registry has the endpoint
- * and the finished container together, whichever factory and customizers the application uses. It
- * comes first among post-processors, since another may depend on the registry.
+ * Lets a subclass change each listener container before it starts. It proxies the endpoint
+ * registry, the only place that has both the endpoint and the finished container. It comes first
+ * among post-processors, since another may need the registry.
  */
 abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor implements PriorityOrdered {
 
   private static final long serialVersionUID = 1L;
 
-  ContainerHook(Class<?> registryType) {
+  ContainerHook(Class<?> registryType, LibraryMember register) {
     NameMatchMethodPointcutAdvisor registration =
         new NameMatchMethodPointcutAdvisor((MethodInterceptor) this::register);
     registration.setClassFilter(new RootClassFilter(registryType));
-    registration.setMappedName("registerListenerContainer");
+    registration.setMappedName(register.probe().getName());
     advisor = registration;
     setProxyTargetClass(true);
   }
 
-  /** Readies the container, if the endpoint has a guarded method. */
+  /** Prepares the container if its endpoint is guarded. Runs on the thread that registers it. */
   abstract void adopt(Object registry, Object endpoint, Object container);
 
   private @Nullable Object register(MethodInvocation registration) throws Throwable {
     @Nullable Object[] arguments = registration.getArguments();
+    Object registry = Objects.requireNonNull(registration.getThis());
+    Object endpoint = Objects.requireNonNull(arguments[0]);
     ProxyFactory factory = new ProxyFactory(Objects.requireNonNull(arguments[1]));
     factory.addAdvice(
         (MethodInterceptor)
             call -> {
-              Object container = call.proceed();
-              if (call.getMethod().getName().equals("createListenerContainer")) {
-                adopt(
-                    Objects.requireNonNull(registration.getThis()),
-                    Objects.requireNonNull(arguments[0]),
-                    Objects.requireNonNull(container));
+              Object result = call.proceed();
+              // Whatever its name, the factory's method that returns a container has made one.
+              if (result instanceof Lifecycle container) {
+                adopt(registry, endpoint, container);
               }
-              return container;
+              return result;
             });
     arguments[1] = factory.getProxy();
     return registration.proceed();
   }
 
   /** Returns a guarded method of an endpoint, which has one method or else the bean's handlers. */
-  static Optional<AnnotatedMethod> guardedMethod(
+  static @Nullable AnnotatedMethod guardedMethod(
       @Nullable Object bean, @Nullable Method method, String handlerAnnotation) {
     Class<?> type = AopProxyUtils.ultimateTargetClass(Objects.requireNonNull(bean));
     Stream<AnnotatedMethod> methods =
@@ -71,7 +72,8 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor implement
     return methods
         .filter(each -> each.annotations().isPresent(Idempotent.class))
         .filter(ListenerMethods::isListener)
-        .findFirst();
+        .findFirst()
+        .orElse(null);
   }
 
   static MisuseException batchRefusal(AnnotatedMethod method) {

@@ -1,5 +1,8 @@
 package dev.idempotent.spring.internal.messaging;
 
+import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_ACK;
+import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_NACK;
+import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_REGISTER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.IdempotencyException;
@@ -31,8 +34,9 @@ import org.springframework.util.backoff.BackOff;
 import org.springframework.util.backoff.FixedBackOff;
 
 /**
- * Has a postponed Kafka record fetched again, for as long as it takes and unseen by the
- * application's error handling. The consumer goes on polling, and so stays in its group.
+ * Prepares Kafka containers for guarded listeners. A record that cannot be handled yet (its key is
+ * held, or the store is down) is fetched again for as long as it takes, unseen by the application's
+ * error handling. The consumer's thread goes on polling meanwhile, and so stays in its group.
  */
 public final class KafkaContainers extends ContainerHook {
 
@@ -40,7 +44,7 @@ public final class KafkaContainers extends ContainerHook {
   private static final BackOff PATIENCE = new FixedBackOff(250, FixedBackOff.UNLIMITED_ATTEMPTS);
 
   public KafkaContainers() {
-    super(KafkaListenerEndpointRegistry.class);
+    super(KafkaListenerEndpointRegistry.class, KAFKA_REGISTER);
   }
 
   @Override
@@ -50,10 +54,9 @@ public final class KafkaContainers extends ContainerHook {
     }
     AnnotatedMethod method =
         guardedMethod(
-                endpoint.getBean(),
-                endpoint instanceof MultiMethodKafkaListenerEndpoint ? null : endpoint.getMethod(),
-                ListenerMethods.KAFKA_HANDLER)
-            .orElse(null);
+            endpoint.getBean(),
+            endpoint instanceof MultiMethodKafkaListenerEndpoint ? null : endpoint.getMethod(),
+            ListenerMethods.KAFKA_HANDLER);
     if (method == null) {
       return;
     }
@@ -63,6 +66,8 @@ public final class KafkaContainers extends ContainerHook {
     if (!(anyContainer instanceof AbstractMessageListenerContainer<?, ?> container)) {
       throw containerRefusal(method, anyContainer);
     }
+    KAFKA_ACK.probe();
+    KAFKA_NACK.probe();
     // A retry topic has a group of its own, but its records are the main listener's.
     String mainId = endpoint.getMainListenerId();
     MessageListenerContainer main =
@@ -103,10 +108,10 @@ public final class KafkaContainers extends ContainerHook {
           Delivery.watch(
               manual,
               (method, values) -> {
-                switch (method.getName()) {
-                  case "acknowledge" -> delivery.markAcked();
-                  case "nack" -> delivery.markNacked();
-                  default -> {}
+                if (KAFKA_ACK.is(method)) {
+                  delivery.markAcked();
+                } else if (KAFKA_NACK.is(method)) {
+                  delivery.markNacked();
                 }
               });
     }

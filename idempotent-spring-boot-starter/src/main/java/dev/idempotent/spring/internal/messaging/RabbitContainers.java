@@ -1,12 +1,19 @@
 package dev.idempotent.spring.internal.messaging;
 
+import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_ACK;
+import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_ADVICE_CHAIN;
+import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_NACK;
+import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_RECOVER;
+import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_REGISTER;
+import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_REJECT;
+import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_REQUEUES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.Channel;
 import dev.idempotent.IdempotencyException;
+import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.run.AnnotatedMethod;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -22,10 +29,10 @@ import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer
 import org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.MultiMethodRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
-import org.springframework.util.ReflectionUtils;
 
 /**
- * Keeps a postponed RabbitMQ message unacknowledged in its consumer, and tries it again from there.
+ * Prepares RabbitMQ containers for guarded listeners. A message that cannot be handled yet (its key
+ * is held, or the store is down) stays unacknowledged, and the consumer's thread tries it again.
  * Requeuing would spin, and would use up a quorum queue's delivery limit.
  */
 public final class RabbitContainers extends ContainerHook {
@@ -34,7 +41,7 @@ public final class RabbitContainers extends ContainerHook {
   private static final int MAX_CAUSES = 100;
 
   public RabbitContainers() {
-    super(RabbitListenerEndpointRegistry.class);
+    super(RabbitListenerEndpointRegistry.class, RABBIT_REGISTER);
   }
 
   @Override
@@ -44,10 +51,9 @@ public final class RabbitContainers extends ContainerHook {
     }
     AnnotatedMethod method =
         guardedMethod(
-                endpoint.getBean(),
-                endpoint instanceof MultiMethodRabbitListenerEndpoint ? null : endpoint.getMethod(),
-                ListenerMethods.RABBIT_HANDLER)
-            .orElse(null);
+            endpoint.getBean(),
+            endpoint instanceof MultiMethodRabbitListenerEndpoint ? null : endpoint.getMethod(),
+            ListenerMethods.RABBIT_HANDLER);
     if (method == null) {
       return;
     }
@@ -57,20 +63,13 @@ public final class RabbitContainers extends ContainerHook {
     if (endpoint.isBatchListener() || container.isConsumerBatchEnabled()) {
       throw batchRefusal(method);
     }
+    Stream.of(RABBIT_REQUEUES, RABBIT_ACK, RABBIT_NACK, RABBIT_REJECT, RABBIT_RECOVER)
+        .forEach(LibraryMember::probe);
     // Outermost, so that a retry advice neither counts a postponement nor recovers from it.
     MethodInterceptor ours = call -> deliver(call, container);
     // The factory's chain would lack what a customizer has set.
-    Advice[] own = (Advice[]) setting(container, "getAdviceChain");
+    Advice[] own = (Advice[]) Objects.requireNonNull(RABBIT_ADVICE_CHAIN.call(container));
     container.setAdviceChain(Stream.concat(Stream.of(ours), Stream.of(own)).toArray(Advice[]::new));
-  }
-
-  private static Object setting(
-      AbstractMessageListenerContainer container, String protectedGetter) {
-    Method getter =
-        Objects.requireNonNull(
-            ReflectionUtils.findMethod(AbstractMessageListenerContainer.class, protectedGetter));
-    ReflectionUtils.makeAccessible(getter);
-    return Objects.requireNonNull(ReflectionUtils.invokeMethod(getter, container));
   }
 
   private static @Nullable Object deliver(
@@ -120,7 +119,7 @@ public final class RabbitContainers extends ContainerHook {
     AmqpRejectAndDontRequeueException verdict =
         cause(failure, AmqpRejectAndDontRequeueException.class);
     if (verdict == null) {
-      channel.basicReject(tag, (Boolean) setting(container, "isDefaultRequeueRejected"));
+      channel.basicReject(tag, Boolean.TRUE.equals(RABBIT_REQUEUES.call(container)));
     } else if (!verdict.isRejectManual()) {
       channel.basicReject(tag, false);
     }
@@ -139,10 +138,10 @@ public final class RabbitContainers extends ContainerHook {
     return Delivery.watch(
         channel,
         (method, values) -> {
-          if (method.getName().equals("basicAck") && tag.equals(values[0])) {
+          if (RABBIT_ACK.is(method) && tag.equals(values[0])) {
             delivery.markAcked();
-          } else if (method.getName().equals("basicRecover")
-              || (method.getName().matches("basic(Nack|Reject)") && tag.equals(values[0]))) {
+          } else if (RABBIT_RECOVER.is(method)
+              || ((RABBIT_NACK.is(method) || RABBIT_REJECT.is(method)) && tag.equals(values[0]))) {
             delivery.markNacked();
           }
         });

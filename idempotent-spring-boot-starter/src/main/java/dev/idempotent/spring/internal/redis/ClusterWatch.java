@@ -4,7 +4,7 @@ import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFla
 import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag.HANDSHAKE;
 import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag.NOADDR;
 
-import io.lettuce.core.cluster.StatefulRedisClusterConnectionImpl;
+import dev.idempotent.spring.internal.compat.LibraryMember;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.models.partitions.ClusterPartitionParser;
 import io.lettuce.core.cluster.models.partitions.Partitions;
@@ -15,7 +15,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Keeps our cluster connection's map of slots current, by asking one node each second.
+ * Keeps our cluster connection's map of slots current: Lettuce's timer asks one node a second.
  *
  * <p>Lettuce's own refresh is off by default, and waits a minute for a frozen node. Replacing the
  * connection instead would hold up the healthy shards too.
@@ -24,13 +24,13 @@ final class ClusterWatch {
 
   private static final long LOST_AFTER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final StatefulRedisClusterConnectionImpl<byte[], byte[]> connection;
+  private final StatefulRedisClusterConnection<byte[], byte[]> connection;
   private final Future<?> polls;
   private volatile long lastAnswer = System.nanoTime();
   private int turn = ThreadLocalRandom.current().nextInt();
 
   ClusterWatch(StatefulRedisClusterConnection<byte[], byte[]> connection) {
-    this.connection = (StatefulRedisClusterConnectionImpl<byte[], byte[]>) connection;
+    this.connection = connection;
     this.polls =
         connection
             .getResources()
@@ -69,7 +69,7 @@ final class ClusterWatch {
     map.updateCache();
     // A node that is alone knows no address of its own, and may have been reset.
     if (map.size() > 1) {
-      connection.setPartitions(map);
+      LibraryMember.LETTUCE_SET_SLOTS.call(connection, map);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.redis;
 
+import dev.idempotent.spring.internal.compat.LibraryMember;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +15,11 @@ interface Commands extends AutoCloseable {
   static Commands of(RedisConnectionFactory factory, Duration timeout) {
     boolean lettucePresent =
         ClassUtils.isPresent("io.lettuce.core.RedisClient", Commands.class.getClassLoader());
-    return lettucePresent && factory instanceof LettuceConnectionFactory lettuce
+    return lettucePresent
+            && factory instanceof LettuceConnectionFactory lettuce
+            && (!lettuce.isClusterAware()
+                || LibraryMember.LETTUCE_SET_SLOTS.isPresentElseWarn(
+                    "the Redis store uses Spring Data's blocking API"))
         ? new LettuceCommands(lettuce, timeout)
         : new BlockingCommands(factory, timeout);
   }

@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** One connection, from the attempt to open it until it is found broken or silent. */
+/**
+ * One connection, from the attempt to open it until it is found broken or silent. {@link
+ * LettuceCommands} sends on it from any thread, and replaces it once it is no longer usable.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the senders of commands.
 final class LettuceLink {
 
@@ -36,7 +39,7 @@ final class LettuceLink {
   private final CompletableFuture<Connection> connection = new CompletableFuture<>();
   private final long createdAt = System.nanoTime();
   private final Duration timeout;
-  // One unanswered command at a time stands for all.
+  // Only one command at a time is timed: Redis answers in order, so if that is late, all are.
   private volatile Probe probe = new Probe(connection, createdAt);
   private volatile boolean demoted;
 

@@ -23,8 +23,7 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 /** Keeps each key as one Redis string; {@link Values} has the format. Needs Redis 6.2 or later. */
 public final class RedisIdempotencyStore implements IdempotencyStore, AutoCloseable {
 
-  // Scripts are sent whole. They are short, and a restart or failover then has no NOSCRIPT to
-  // cause.
+  // Scripts are short and sent whole, so a restart or failover cannot cause a NOSCRIPT error.
   private static final byte[] FIND =
       bytes(
           "local value = redis.call('GET', KEYS[1]) return value and redis.call('PTTL', KEYS[1]) .. ':' .. value");
@@ -86,7 +85,7 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
                     : claim(key, owner, hold);
               }
               Optional<Entry> holder = Optional.ofNullable(previous).map(Values::entry);
-              // How long a running holder has been silent takes its PTTL too.
+              // SET does not give the PTTL, which tells when a running holder last renewed.
               return holder.isPresent() && holder.get().state() == State.RUNNING
                   ? find(key)
                       .handle(

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.redis;
 
+import dev.idempotent.spring.internal.compat.LibraryMember;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.StatusOutput;
@@ -7,11 +8,9 @@ import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.RedisCommand;
-import io.netty.util.internal.ThreadExecutorMap;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -21,30 +20,38 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /**
- * Writes all the commands that arrive while the event loop is busy with one system call, where
- * Lettuce would make one for each. A command that comes alone waits no longer than it would anyway.
+ * Sends commands in batches. Callers queue them from any thread, and the connection's event loop
+ * writes all that are queued with one system call, where Lettuce would make one for each. A command
+ * that comes alone waits no longer than it would anyway.
  */
 final class SharedFlush implements Consumer<AsyncCommand<byte[], byte[], ?>> {
 
   /** Past this many, Redis may as well start on them while the event loop hands out replies. */
   private static final int FULL_BATCH = 8;
 
+  private static final boolean CAN_BATCH =
+      LibraryMember.NETTY_EVENT_LOOP.isPresentElseWarn("callers send their own Redis commands");
+
   private final StatefulRedisConnection<byte[], byte[]> connection;
   private final Queue<RedisCommand<byte[], byte[], ?>> queue = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
   private final AtomicInteger queued = new AtomicInteger();
-
   private volatile Executor eventLoop = Runnable::run;
 
   @SuppressWarnings("FutureReturnValueIgnored") // Without its reply, callers flush for themselves.
   SharedFlush(StatefulRedisConnection<byte[], byte[]> connection) {
     this.connection = connection;
+    if (!CAN_BATCH) {
+      return;
+    }
     // Lettuce does not tell which event loop serves a connection, but reads replies on it.
     StatusOutput<byte[], byte[]> reply =
         new StatusOutput<>(ByteArrayCodec.INSTANCE) {
           @Override
           public void set(ByteBuffer pong) {
-            eventLoop = Objects.requireNonNullElse(ThreadExecutorMap.currentExecutor(), eventLoop);
+            if (LibraryMember.NETTY_EVENT_LOOP.call(null) instanceof Executor current) {
+              eventLoop = current;
+            }
           }
         };
     connection

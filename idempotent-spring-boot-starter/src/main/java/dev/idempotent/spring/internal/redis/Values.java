@@ -42,7 +42,7 @@ final class Values {
             .array();
   }
 
-  /** Reads a value alone, which does not tell a running holder's silence. */
+  /** Reads a value without the ttl that tells when a running holder last renewed. */
   static Entry entry(byte[] value) {
     return entry(value, 0, Long.MAX_VALUE);
   }
@@ -73,7 +73,7 @@ final class Values {
       return new Entry(
           head.charAt(2) == 'D' ? State.DONE : State.UNKNOWN, owner, Duration.ZERO, tail);
     }
-    // Each renewal sets the ttl back to the hold, so what is missing from it is silence.
+    // Each renewal sets the ttl back to the hold, so the difference is the time since then.
     long silence = Long.parseLong(new String(tail, US_ASCII)) - millisLeft;
     return new Entry(State.RUNNING, owner, Duration.ofMillis(Math.max(0, silence)), NONE);
   }
