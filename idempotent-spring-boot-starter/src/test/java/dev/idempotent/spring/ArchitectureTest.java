@@ -8,6 +8,8 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
@@ -38,7 +40,12 @@ class ArchitectureTest {
     "dev.idempotent.spring.test"
   };
   private static final String[] SHARED = {
-    "dev.idempotent.spring", "..spring.web", "..internal.policy", "..internal.key", "..internal.run"
+    "dev.idempotent.spring",
+    "..spring.web",
+    "..internal.policy",
+    "..internal.key",
+    "..internal.run",
+    "..internal.compat"
   };
 
   @Test
@@ -80,6 +87,36 @@ class ArchitectureTest {
           .resideInAPackage("dev.idempotent.spring." + part)
           .check(MAIN);
     }
+  }
+
+  /** What {@code LibraryMember} lists is probed at start-up, and kept in a native image. */
+  @Test
+  void onlyCompatAndTheFingerprintReachMembersByReflection() {
+    String reflective =
+        ".*\\.(setAccessible|trySetAccessible|makeAccessible|privateLookupIn)\\(.*"
+            + "|java.lang.reflect.(Method.invoke|Field.[gs]et)\\(.*"
+            + "|.*ReflectionUtils.(invokeMethod|[gs]etField)\\(.*"
+            + "|.*(DirectFieldAccess|MethodHandles).*";
+    noClasses()
+        .that()
+        .haveNameNotMatching(".*\\.(compat\\..*|key.ClassLayout|key.Fingerprint)")
+        .and()
+        .haveNameNotMatching(".*\\.run.WebAsyncTaskStyle")
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.<JavaAccess<?>>describe(
+                "a member is opened or used by reflection",
+                access -> access.getTarget().getFullName().matches(reflective)))
+        .check(MAIN);
+  }
+
+  @Test
+  void nothingIsCompiledAgainstAnotherLibrarysInternals() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("(?!.*dev\\.idempotent\\.).*\\.internal\\..*|io\\.lettuce\\..*Impl")
+        .check(MAIN);
   }
 
   @Test

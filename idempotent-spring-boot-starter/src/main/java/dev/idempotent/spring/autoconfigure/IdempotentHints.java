@@ -1,11 +1,11 @@
 package dev.idempotent.spring.autoconfigure;
 
-import dev.idempotent.spring.internal.key.ExpressionRoot;
+import dev.idempotent.spring.internal.compat.LibraryMember;
+import dev.idempotent.spring.internal.key.Expressions;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
@@ -22,33 +22,13 @@ import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Tells Spring AOT what we load and reflect on, in our own jar and in guarded methods. */
+/** Tells Spring AOT, at build time, what we load and reflect on, also in guarded methods. */
 final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAotProcessor {
-
-  /** Types whose methods we call by name. All but the first are optional. */
-  private static final List<String> CALLED =
-      List.of(
-          ExpressionRoot.class.getName(),
-          "jakarta.servlet.http.Part",
-          "org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer",
-          "org.springframework.http.HttpEntity",
-          "org.springframework.jdbc.datasource.DataSourceTransactionManager",
-          "org.springframework.orm.jpa.JpaTransactionManager");
 
   @Override
   public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-    ReflectionHints reflection = hints.reflection();
-    for (String type : CALLED) {
-      reflection.registerTypeIfPresent(
-          classLoader,
-          type,
-          MemberCategory.INVOKE_PUBLIC_METHODS,
-          MemberCategory.INVOKE_DECLARED_METHODS);
-    }
-    reflection.registerTypeIfPresent(
-        classLoader,
-        "org.springframework.web.context.request.async.WebAsyncTask",
-        task -> task.withField("callable"));
+    LibraryMember.registerHints(hints.reflection());
+    hints.reflection().registerType(Expressions.ROOT_TYPE, MemberCategory.INVOKE_PUBLIC_METHODS);
     hints.resources().registerPattern("dev/idempotent/jdbc/*.sql");
   }
 

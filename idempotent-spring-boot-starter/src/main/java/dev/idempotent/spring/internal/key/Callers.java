@@ -6,7 +6,7 @@ import dev.idempotent.spring.CallerResolver;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
-/** Names the caller, with credentials as hashes. */
+/** Says who makes a call, for keys that belong to one caller. Credentials appear only as hashes. */
 public final class Callers {
 
   private final @Nullable CallerResolver resolver;

@@ -12,16 +12,21 @@ import java.util.stream.Stream;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** How the objects of one class enter a fingerprint; worked out once for each class. */
+/**
+ * How {@link Fingerprint} reads the objects of one class; worked out once for each class. This is
+ * where the fields of the application's own classes are opened.
+ */
 record ClassLayout(Kind kind, String name, List<Field> fields) {
 
   enum Kind {
     /** Part of the framework's machinery, not of what was asked. */
     SKIPPED,
-    /** Counts by what a getter gives: the stream of a servlet part, the body of an entity. */
-    GETTER,
+    /** An upload on Spring MVC. */
+    SERVLET_PART,
     /** An upload on WebFlux. */
-    PART,
+    REACTIVE_PART,
+    /** An {@code HttpEntity}, which counts by its body. */
+    ENTITY,
     FIELDS,
     /** A value of the JDK's, whose fields are closed to us. */
     TEXT,
@@ -48,14 +53,14 @@ record ClassLayout(Kind kind, String name, List<Field> fields) {
           "org.springframework.web.server.WebSession",
           "org.springframework.web.util.UriBuilder");
 
-  private static final Map<String, String> GETTERS =
+  private static final Map<String, Kind> SPECIAL_TYPES =
       Map.of(
-          "jakarta.servlet.http.Part",
-          "getInputStream",
-          "org.springframework.http.HttpEntity",
-          "getBody");
+          "jakarta.servlet.http.Part", Kind.SERVLET_PART,
+          "org.springframework.http.codec.multipart.Part", Kind.REACTIVE_PART,
+          "org.springframework.http.HttpEntity", Kind.ENTITY,
+          "org.reactivestreams.Publisher", Kind.UNREADABLE);
 
-  private static final ClassValue<ClassLayout> SHAPES =
+  private static final ClassValue<ClassLayout> LAYOUTS =
       new ClassValue<>() {
         @Override
         protected ClassLayout computeValue(Class<?> type) {
@@ -64,7 +69,7 @@ record ClassLayout(Kind kind, String name, List<Field> fields) {
       };
 
   static ClassLayout of(Class<?> type) {
-    return SHAPES.get(type);
+    return LAYOUTS.get(type);
   }
 
   static boolean isFrameworkType(Class<?> type) {
@@ -73,25 +78,16 @@ record ClassLayout(Kind kind, String name, List<Field> fields) {
 
   private static ClassLayout inspect(Class<?> type) {
     for (String supertype : supertypes(type).map(Class::getName).toList()) {
-      if (FRAMEWORK_TYPES.contains(supertype)) {
-        return new ClassLayout(Kind.SKIPPED, supertype, List.of());
-      }
-      if (supertype.equals("org.springframework.http.codec.multipart.Part")) {
-        return new ClassLayout(Kind.PART, supertype, List.of());
-      }
-      if (supertype.equals("org.reactivestreams.Publisher")) {
-        return new ClassLayout(Kind.UNREADABLE, supertype, List.of());
-      }
-      String getter = GETTERS.get(supertype);
-      if (getter != null) {
-        return new ClassLayout(Kind.GETTER, getter, List.of());
+      Kind kind = FRAMEWORK_TYPES.contains(supertype) ? Kind.SKIPPED : SPECIAL_TYPES.get(supertype);
+      if (kind != null) {
+        return new ClassLayout(kind, supertype, List.of());
       }
     }
     List<Field> fields = new ArrayList<>();
     ReflectionUtils.doWithFields(type, fields::add, ClassLayout::holdsContent);
-    // Stable, so a field that hides another of its name keeps its place.
+    // The sort is stable, so a field that hides another of its name keeps its place.
     fields.sort(Comparator.comparing(Field::getName));
-    // Even where --add-opens would let us in, since not every instance need have that flag.
+    // JDK classes stay closed even with --add-opens, since another instance may lack that flag.
     boolean fromJdk =
         type.getClassLoader() == null
             || type.getClassLoader() == ClassLoader.getPlatformClassLoader();

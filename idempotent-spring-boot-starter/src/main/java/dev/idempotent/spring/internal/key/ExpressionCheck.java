@@ -23,7 +23,8 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds, at start-up, the mistakes that SpEL would turn into a null or an unstable key. */
-final class ExpressionCheck {
+record ExpressionCheck(
+    String attribute, boolean seesResult, Parameters parameters, BeanFactory beans) {
 
   private static final Pattern UNSTABLE_METHOD =
       Pattern.compile(
@@ -32,30 +33,8 @@ final class ExpressionCheck {
       Pattern.compile(
           "new ([\\w.]*Random\\(.*|([\\w.]+\\.)?(Date|GregorianCalendar|Object)\\(\\))|T\\(java.util.Calendar\\)");
 
-  private final String attribute;
-  private final Parameters parameters;
-  private final BeanFactory beans;
-  private boolean isKey;
-  private boolean seesResult;
-
-  ExpressionCheck(String attribute, Parameters parameters, BeanFactory beans) {
-    this.attribute = attribute;
-    this.parameters = parameters;
-    this.beans = beans;
-  }
-
-  void ofKey(SpelNode expression) {
-    isKey = true;
-    check(expression, true);
-  }
-
-  void ofCondition(SpelNode expression, boolean withResult) {
-    seesResult = withResult;
-    check(expression, true);
-  }
-
   /** Within a projection or selection, a bare name belongs to the element and not to the root. */
-  private void check(SpelNode node, boolean onRoot) {
+  void check(SpelNode node, boolean onRoot) {
     if (node instanceof CompoundExpression) {
       check(node.getChild(0), onRoot);
       checkFirstStep(node.getChild(0), node.getChild(1));
@@ -147,7 +126,7 @@ final class ExpressionCheck {
   }
 
   private void checkUnstable(String text) {
-    if (isKey) {
+    if (attribute.equals("key")) {
       throw mistake(
           "reads the clock or a random source in "
               + text

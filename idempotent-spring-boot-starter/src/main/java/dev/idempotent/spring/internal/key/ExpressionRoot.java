@@ -5,8 +5,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
-/** What an expression can use without a {@code #}. Public only so that SpEL can call it. */
-public final class ExpressionRoot {
+/** What an expression can use without a {@code #}. One is made for each evaluation. */
+final class ExpressionRoot {
 
   private static final Pattern CREDENTIAL =
       Pattern.compile(
@@ -34,6 +34,7 @@ public final class ExpressionRoot {
     return StringUtils.hasText(value) ? value : null;
   }
 
+  /** Returns whether the key may hold a secret, and so must be stored as a hash. */
   boolean readCredential() {
     return readCredential;
   }

@@ -7,7 +7,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
@@ -24,7 +23,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.InputStreamSource;
 import org.springframework.core.io.Resource;
-import org.springframework.util.ClassUtils;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.HttpEntity;
+import org.springframework.http.codec.multipart.Part;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -88,8 +90,8 @@ public final class Fingerprint {
   }
 
   private byte[] container(Object value) {
-    ClassLayout shape = ClassLayout.of(value.getClass());
-    if (shape.kind() == ClassLayout.Kind.SKIPPED) {
+    ClassLayout layout = ClassLayout.of(value.getClass());
+    if (layout.kind() == ClassLayout.Kind.SKIPPED) {
       return ABSENT;
     } else if (value instanceof Principal principal) {
       return encode(principal.getName());
@@ -114,18 +116,20 @@ public final class Fingerprint {
     } else if (value.getClass().isArray()) {
       return sequence(Arrays.asList(ObjectUtils.toObjectArray(value)));
     }
-    return switch (shape.kind()) {
-      case FIELDS -> fields(value, shape);
+    return switch (layout.kind()) {
+      case FIELDS -> fields(value, layout);
       case TEXT -> tagged('t', Hash.bytes(value.toString()));
-      case PART -> tagged('x', PartContent.digest(value));
-      case GETTER -> got(value, shape.name());
-      default -> throw unusable("the content of a " + shape.name() + " cannot be read");
+      // A cast loads its class only when it runs, so these libraries stay optional.
+      case SERVLET_PART -> content(() -> ((jakarta.servlet.http.Part) value).getInputStream());
+      case REACTIVE_PART -> chunks(((Part) value).content().toIterable());
+      case ENTITY -> body(((HttpEntity<?>) value).getBody());
+      default -> throw unusable("the content of a " + layout.name() + " cannot be read");
     };
   }
 
-  private byte[] fields(Object value, ClassLayout shape) {
-    List<Object> members = new ArrayList<>(List.of(shape.name()));
-    for (Field field : shape.fields()) {
+  private byte[] fields(Object value, ClassLayout layout) {
+    List<Object> members = new ArrayList<>(List.of(layout.name()));
+    for (Field field : layout.fields()) {
       Object member = ReflectionUtils.getField(field, value);
       // Without the defaults, adding an optional field to a class changes no fingerprint.
       if (member != null && !isPrimitiveDefault(field, member)) {
@@ -141,12 +145,8 @@ public final class Fingerprint {
         && (value.equals(false) || (value instanceof Number number && number.doubleValue() == 0));
   }
 
-  private byte[] got(Object value, String getter) {
-    Method method =
-        ClassUtils.getPubliclyAccessibleMethodIfPossible(
-            ClassUtils.getMethod(value.getClass(), getter), null);
-    Object member = ReflectionUtils.invokeMethod(method, value);
-    return member instanceof InputStream stream ? content(() -> stream) : encode(member);
+  private byte[] body(@Nullable Object body) {
+    return body instanceof InputStream stream ? content(() -> stream) : encode(body);
   }
 
   private byte[] sequence(Collection<?> members) {
@@ -174,6 +174,21 @@ public final class Fingerprint {
       stream.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
     } catch (IOException failure) {
       throw new UncheckedIOException("Could not read a file for its fingerprint", failure);
+    }
+    return tagged('x', digest.digest());
+  }
+
+  /**
+   * Moves no read position, since the handler gets the same chunks. Never runs on an event loop.
+   */
+  private static byte[] chunks(Iterable<DataBuffer> chunks) {
+    MessageDigest digest = Hash.digest();
+    for (DataBuffer chunk : chunks) {
+      try (DataBuffer.ByteBufferIterator bytes = chunk.readableByteBuffers()) {
+        bytes.forEachRemaining(digest::update);
+      } finally {
+        DataBufferUtils.release(chunk);
+      }
     }
     return tagged('x', digest.digest());
   }

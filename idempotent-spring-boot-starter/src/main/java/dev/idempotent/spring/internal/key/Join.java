@@ -1,65 +1,61 @@
 package dev.idempotent.spring.internal.key;
 
-import static java.util.Objects.requireNonNull;
-
-import java.lang.reflect.Field;
-import java.util.Arrays;
-import org.springframework.expression.TypedValue;
-import org.springframework.expression.spel.ExpressionState;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.expression.Expression;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.Literal;
 import org.springframework.expression.spel.ast.OpPlus;
-import org.springframework.expression.spel.ast.SpelNodeImpl;
-import org.springframework.util.ReflectionUtils;
 
 /**
- * The {@code +} of a key. SpEL's own writes a null as "null" and an object as its address, and
- * refuses to join more than 100,000 characters.
+ * The {@code +} of a key. SpEL's own writes a null as "null" and an object as its address, refuses
+ * to join more than 100,000 characters, and has no hook to change that. So {@code a + b} is
+ * rewritten as {@code a - #marker - b}, whose two subtractions SpEL leaves to us: the first gives a
+ * {@code Join} that holds {@code a}, and the second finishes it.
+ *
+ * @param hasLiteral whether an operand is a literal, as in {@code #page + 1}
  */
-final class Join extends SpelNodeImpl {
+record Join(boolean hasLiteral, @Nullable Object left) {
 
-  // SpEL has no hook for joining strings, so its node is swapped for this one.
-  private static final Field CHILDREN =
-      requireNonNull(ReflectionUtils.findField(SpelNodeImpl.class, "children"));
+  /** The variables that a rewritten key uses. */
+  static final Map<String, Join> MARKERS =
+      Map.of("$plus", new Join(false, null), "$plusLiteral", new Join(true, null));
 
-  private final OpPlus plus;
-  private final String source;
+  private static final Expression SUM = Expressions.PARSER.parseRaw("[0] + [1]");
 
-  private Join(OpPlus plus, String source) {
-    super(plus.getStartPosition(), plus.getEndPosition());
-    this.plus = plus;
-    this.source = source;
+  /** Returns the source of the tree with each {@code +} between two operands rewritten. */
+  static String rewrite(String source, SpelNode tree) {
+    TreeMap<Integer, String> markers = new TreeMap<>();
+    find(tree, markers);
+    StringBuilder text = new StringBuilder(source);
+    markers.descendingMap().forEach((at, name) -> text.replace(at, at + 1, " - #" + name + " - "));
+    return text.toString();
   }
 
-  /** Returns the tree with each {@code +} in it replaced, however deep. */
-  static SpelNodeImpl throughout(SpelNode node, String source) {
-    ReflectionUtils.makeAccessible(CHILDREN);
-    SpelNodeImpl[] children =
-        (SpelNodeImpl[]) requireNonNull(ReflectionUtils.getField(CHILDREN, node));
-    Arrays.setAll(children, i -> throughout(children[i], source));
-    return node instanceof OpPlus plus && children.length == 2
-        ? new Join(plus, source)
-        : (SpelNodeImpl) node;
-  }
-
-  @Override
-  public TypedValue getValueInternal(ExpressionState state) {
-    Object left = plus.getChild(0).getValue(state);
-    Object right = plus.getChild(1).getValue(state);
-    if (!(left instanceof Number && right instanceof Number)) {
-      return new TypedValue(KeyExpression.text(left, source) + KeyExpression.text(right, source));
+  private static void find(SpelNode node, Map<Integer, String> markers) {
+    if (node instanceof OpPlus && node.getChildCount() == 2) {
+      boolean literal = node.getChild(0) instanceof Literal || node.getChild(1) instanceof Literal;
+      markers.put(node.getStartPosition(), literal ? "$plusLiteral" : "$plus");
     }
-    if (plus.getChild(0) instanceof Literal || plus.getChild(1) instanceof Literal) {
-      return plus.getValueInternal(state);
+    for (int i = 0; i < node.getChildCount(); i++) {
+      find(node.getChild(i), markers);
+    }
+  }
+
+  /**
+   * Returns {@code left + right}. Errors show the source, which is the key as the user wrote it.
+   */
+  @Nullable Object finish(@Nullable Object right, String source) {
+    if (!(left instanceof Number && right instanceof Number)) {
+      return KeyExpression.text(left, source) + KeyExpression.text(right, source);
+    }
+    if (hasLiteral) {
+      return SUM.getValue(List.of(left, right));
     }
     throw new IllegalStateException(
-        "The key "
-            + source
-            + " adds two numbers, so 1 + 4 and 2 + 3 would be one call; write {#a, #b}");
-  }
-
-  @Override
-  public String toStringAST() {
-    return plus.toStringAST();
+        "The key %s adds two numbers, so 1 + 4 and 2 + 3 would be one call; write {#a, #b}"
+            .formatted(source));
   }
 }

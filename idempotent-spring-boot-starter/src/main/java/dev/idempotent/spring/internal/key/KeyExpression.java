@@ -9,15 +9,12 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.springframework.expression.spel.ExpressionState;
 import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelMessage;
-import org.springframework.expression.spel.SpelNode;
-import org.springframework.expression.spel.standard.SpelExpression;
 
 /**
- * A parsed {@code key}. Wherever a value is absent it gives no key, never one that calls would
- * share.
+ * A parsed {@code key}, which a front evaluates for each call. If any value in it is absent, the
+ * call gets no key, and not one such as "null" that unrelated calls would share.
  */
 public final class KeyExpression {
 
@@ -30,16 +27,17 @@ public final class KeyExpression {
           SpelMessage.ARRAY_INDEX_OUT_OF_BOUNDS,
           SpelMessage.PROJECTION_NOT_SUPPORTED_ON_TYPE);
 
-  private final SpelNode tree;
   private final String source;
-  private final BiFunction<@Nullable Object[], CallContext, Evaluation> evaluations;
+  private final BiFunction<@Nullable Object[], ExpressionRoot, @Nullable Object> expression;
+  private final Callers callers;
 
   KeyExpression(
-      SpelExpression expression,
-      BiFunction<@Nullable Object[], CallContext, Evaluation> evaluations) {
-    this.source = expression.getExpressionString();
-    this.tree = Join.throughout(expression.getAST(), source);
-    this.evaluations = evaluations;
+      String source,
+      BiFunction<@Nullable Object[], ExpressionRoot, @Nullable Object> expression,
+      Callers callers) {
+    this.source = source;
+    this.expression = expression;
+    this.callers = callers;
   }
 
   /**
@@ -48,10 +46,10 @@ public final class KeyExpression {
    * @throws UnusableKeyException if there is none
    */
   public String key(@Nullable Object[] arguments, CallContext context) {
-    Evaluation evaluation = evaluations.apply(arguments, context);
+    ExpressionRoot root = new ExpressionRoot(context, callers);
     Object value;
     try {
-      value = tree.getValue(new ExpressionState(evaluation, Expressions.CONFIGURATION));
+      value = expression.apply(arguments, root);
     } catch (SpelEvaluationException failure) {
       if (ABSENT_ON_THE_WAY.contains(failure.getMessageCode())) {
         throw UnusableKeyException.missing("something on the way to " + source + " is null");
@@ -62,7 +60,7 @@ public final class KeyExpression {
     if (key.isBlank()) {
       throw UnusableKeyException.missing(source + " is blank");
     }
-    return evaluation.root().readCredential() ? Hash.of(key) : key;
+    return root.readCredential() ? Hash.of(key) : key;
   }
 
   private String joined(List<?> parts) {

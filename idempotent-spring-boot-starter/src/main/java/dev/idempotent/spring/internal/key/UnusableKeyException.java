@@ -4,18 +4,16 @@ import dev.idempotent.IdempotencyException;
 import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Wording;
 
-/** No key can be made for this call. Whoever knows the caller's language words the error. */
+/** No key can be made for this call. The front catches this and throws {@link #worded}. */
 public final class UnusableKeyException extends RuntimeException {
 
   private static final long serialVersionUID = 1L;
 
   private final ErrorCode code;
-  private final String detail;
 
   UnusableKeyException(ErrorCode code, String detail) {
     super(detail, null, false, false);
     this.code = code;
-    this.detail = detail;
   }
 
   static UnusableKeyException missing(String detail) {
@@ -24,6 +22,6 @@ public final class UnusableKeyException extends RuntimeException {
 
   /** Returns the exception for the caller. */
   public IdempotencyException worded(Wording wording) {
-    return wording.errorAbout(code, detail);
+    return wording.errorAbout(code, String.valueOf(getMessage()));
   }
 }

@@ -5,8 +5,11 @@ import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.refl
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.resource;
 
 import dev.idempotent.Idempotent;
-import dev.idempotent.spring.internal.key.ExpressionRoot;
+import dev.idempotent.spring.internal.key.Expressions;
 import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +18,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.aot.generate.DefaultGenerationContext;
 import org.springframework.aot.generate.GenerationContext;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
@@ -23,8 +28,6 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.javapoet.ClassName;
-import org.springframework.orm.jpa.JpaTransactionManager;
-import org.springframework.web.context.request.async.WebAsyncTask;
 
 class RuntimeHintsTest {
   private static RuntimeHints hints;
@@ -75,10 +78,11 @@ class RuntimeHintsTest {
 
   @Test
   void aKeyCanReadItsRootAndItsArgumentsProperties() {
-    assertThat(hints)
-        .matches(reflection().onMethodInvocation(ExpressionRoot.class, "getCaller"))
-        .matches(reflection().onMethodInvocation(ExpressionRoot.class, "header"))
-        .matches(reflection().onMethodInvocation(Order.class, "getNumber"));
+    assertThat(Expressions.ROOT_TYPE.getDeclaredMethods())
+        .filteredOn(method -> Modifier.isPublic(method.getModifiers()))
+        .isNotEmpty()
+        .allMatch(method -> reflection().onMethodInvocation(method).test(hints));
+    assertThat(hints).matches(reflection().onMethodInvocation(Order.class, "getNumber"));
   }
 
   @Test
@@ -95,11 +99,15 @@ class RuntimeHintsTest {
         .matches(reflection().onConstructorInvocation(Receipt.class.getConstructors()[0]));
   }
 
-  @Test
-  void whatWeReadFromSpringByNameCanBeRead() {
+  /** {@code ArchitectureTest} sees to it that these are all. */
+  @ParameterizedTest
+  @EnumSource
+  void whatWeTakeFromALibraryByNameIsKept(LibraryMember member) {
     assertThat(hints)
-        .matches(reflection().onMethodInvocation(JpaTransactionManager.class, "getDataSource"))
-        .matches(reflection().onFieldAccess(WebAsyncTask.class, "callable"));
+        .matches(
+            member.probe() instanceof Method method
+                ? reflection().onMethodInvocation(method)
+                : reflection().onFieldAccess((Field) member.probe()));
   }
 
   @Test

@@ -59,6 +59,16 @@ class FingerprintTest {
   }
 
   @Test
+  void entitiesAndUploadsKeepTheirFingerprintToo() {
+    assertThat(
+            Fingerprint.of(
+                new HttpEntity<>("x"),
+                new HttpEntity<>(new ByteArrayInputStream(new byte[] {1})),
+                new MockPart("f", new byte[] {1})))
+        .isEqualTo("cgSAqSLOMTMv10PKyPMJztZuKuwrURrZ13skQkz40Jg");
+  }
+
+  @Test
   void equalContentInAnyOrderIsEqualAndDifferentContentIsNot() {
     Map<String, Object> contentByFingerprint = new HashMap<>();
     for (int seed = 0; seed < 5_000; seed++) {

@@ -7,6 +7,7 @@ import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.internal.run.ThreadContext;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,10 @@ class KeyExpressionTest {
         Arguments.of("{#order.no, #other ?: ''}", "A%3A1:"),
         Arguments.of("#other?.toString() ?: 'none'", "none"),
         Arguments.of("#order.userId + 1", "43"),
+        Arguments.of("1+#order.userId - 3 + 1 + 'x' + -(+2 + 1) * 2", "41x-6"),
+        Arguments.of("0.5 + #order.userId", "42.5"),
+        Arguments.of("'a + b' + #order.no+'+'", "a + bA:1+"),
+        Arguments.of("{#order}.![no + userId]", "A%3A142"),
         Arguments.of("header('X-Request-Id')", "r1"),
         Arguments.of("#root.header('X-Request-Id')", "r1"),
         Arguments.of("@keys.of(#other)", "absent"),
@@ -142,13 +147,24 @@ class KeyExpressionTest {
   @Test
   void twoIdsAreNotAddedUp() {
     assertThatThrownBy(() -> key("#order.userId + #other", ORDER, 7))
-        .hasMessageContaining("write {#a, #b}");
+        .hasMessageContainingAll("The key #order.userId + #other adds", "write {#a, #b}");
   }
 
   @Test
   void aMegabyteCanBeJoined() {
     assertThat(key("#order.userId + ':' + #other", ORDER, "x".repeat(1 << 20)))
         .hasSize(3 + (1 << 20));
+  }
+
+  /** SpEL stops an evaluation after 10,000 operations. */
+  @Test
+  void joiningUsesUpNoneOfSpelsOperations() {
+    assertThat(
+            key(
+                "#other.![#this + ':' + #this + ':' + #this].size()",
+                ORDER,
+                Collections.nCopies(3000, "a")))
+        .isEqualTo("3000");
   }
 
   @Test
