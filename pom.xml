@@ -35,7 +35,7 @@
     <nullaway.version>0.14.4</nullaway.version>
     <google-java-format.version>1.28.0</google-java-format.version>
     <!-- Tests start many short-lived contexts, which the optimizing compiler only slows down. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1500m</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=256m -Xmx1500m</argLine>
     <excludedGroups>long</excludedGroups>
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>

@@ -4,6 +4,7 @@ import dev.idempotent.spring.web.IdempotencyKey;
 import dev.idempotent.spring.web.NoRepeatSubmit;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.webflux.test.autoconfigure.WebFluxTest;
@@ -16,6 +17,7 @@ import reactor.core.publisher.Mono;
 @WebFluxTest(WebFluxSliceTest.Handlers.class)
 @Import(WebFluxSliceTest.Handlers.class)
 @AutoConfigureIdempotency
+@Tag("slow")
 class WebFluxSliceTest {
 
   @Autowired WebTestClient client;

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -30,6 +31,7 @@ import org.springframework.transaction.annotation.Transactional;
       "spring.main.lazy-initialization=true"
     })
 @AutoConfigureIdempotency
+@Tag("slow")
 class WholeApplicationTest {
 
   @Autowired OrderController orders;

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -63,6 +64,7 @@ class ListenerStartupTest {
 
   @ParameterizedTest
   @MethodSource("mistakes")
+  @Tag("slow")
   void aListenerThatCannotBeGuardedIsRefusedWithTheFix(Class<?> bean, String property, String fix) {
     TestApp app = withContainers(bean).properties(property.isEmpty() ? "unused=" : property);
 

@@ -72,6 +72,7 @@ class EndpointTest {
   }
 
   @Nested
+  @Tag("slow")
   class OnWebFlux extends Cases {
     OnWebFlux() {
       super(

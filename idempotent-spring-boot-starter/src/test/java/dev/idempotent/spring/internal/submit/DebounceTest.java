@@ -98,6 +98,7 @@ class DebounceTest {
   }
 
   @Test
+  @Tag("slow")
   void oneThreadsCallsOfAnAsyncMethodAreABurst() {
     try (ConfigurableApplicationContext app = TestApp.of(Background.class).start()) {
       Background background = app.getBean(Background.class);
