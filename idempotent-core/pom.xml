@@ -55,27 +55,6 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
-      <!-- Run by scripts/mutate. -->
-      <plugin>
-        <groupId>org.pitest</groupId>
-        <artifactId>pitest-maven</artifactId>
-        <version>1.25.9</version>
-        <configuration>
-          <threads>2</threads>
-          <timeoutConstant>3000</timeoutConstant>
-          <excludedTestClasses>
-            <excludedTestClass>*LeakTest</excludedTestClass>
-          </excludedTestClasses>
-          <outputFormats>HTML,CSV</outputFormats>
-        </configuration>
-        <dependencies>
-          <dependency>
-            <groupId>org.pitest</groupId>
-            <artifactId>pitest-junit5-plugin</artifactId>
-            <version>1.2.3</version>
-          </dependency>
-        </dependencies>
-      </plugin>
     </plugins>
   </build>
 </project>

@@ -6,15 +6,18 @@ import dev.idempotent.store.State;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one call's answer, and reports its outcome. */
+/** Makes the {@link Answer} of one call, for each way in which that call can end. */
 final class Answers {
 
   private final Call call;
   private final Consumer<Outcome> report;
+  private final Listeners listeners;
 
-  Answers(Call call, Consumer<Outcome> report) {
+  /** Tells the listeners that the call has started. */
+  Answers(Call call, Listeners listeners) {
     this.call = call;
-    this.report = report;
+    this.report = listeners.started(call);
+    this.listeners = listeners;
   }
 
   /** Answers a call whose key is taken; {@code cause} is how the method found out, if it did. */
@@ -51,7 +54,9 @@ final class Answers {
           try {
             return replay.codec().decode(body);
           } catch (Exception unreadable) {
-            throw call.wording().error(ErrorCode.RESULT_UNAVAILABLE, unreadable);
+            throw ErrorCode.isRefusal(unreadable)
+                ? unreadable
+                : call.wording().error(ErrorCode.RESULT_UNAVAILABLE, unreadable);
           }
         });
   }
@@ -69,7 +74,11 @@ final class Answers {
   }
 
   Answer end(Outcome outcome, Answer.Content content) {
-    report.accept(outcome);
-    return new Answer(outcome, content);
+    return new Answer(outcome, content, report, listeners::later);
+  }
+
+  /** Answers a call whose outcome the listeners hear of later, when its transaction has ended. */
+  Answer provisional(Ending ending) {
+    return new Answer(Outcome.COMPLETED, ending::get, outcome -> {}, listeners::later);
   }
 }

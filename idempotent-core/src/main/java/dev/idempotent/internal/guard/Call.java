@@ -1,6 +1,7 @@
 package dev.idempotent.internal.guard;
 
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,5 +30,36 @@ public record Call(
   /** Returns this call, following another transaction. */
   public Call in(CallerTransaction other) {
     return new Call(operation, key, failed, replay, other, wording);
+  }
+
+  /** Returns whether this result stands for a failure. In doubt it does not. */
+  public boolean isFailure(@Nullable Object result) {
+    try {
+      return failed.test(result);
+    } catch (Throwable broken) {
+      logError("Could not classify the result of " + key + "; it counts as a success", broken);
+      return false;
+    }
+  }
+
+  /**
+   * Returns what is stored with the key: nothing, unless the call can be replayed. Without a
+   * result, the receipt only says who asked for what.
+   */
+  public byte[] receiptFor(@Nullable Supplier<@Nullable Object> result) {
+    if (replay == null) {
+      return Receipt.NONE;
+    }
+    byte[] body = null;
+    try {
+      body = result == null ? null : replay.codec().encode(result.get());
+    } catch (Throwable broken) {
+      logError("Could not encode the result of " + key + "; it cannot be replayed", broken);
+    }
+    return new Receipt(Hash.of(replay.caller()), Hash.of(replay.request()), body).toBytes();
+  }
+
+  private static void logError(String message, Throwable cause) {
+    System.getLogger(Call.class.getName()).log(System.Logger.Level.ERROR, message, cause);
   }
 }

@@ -1,6 +1,5 @@
 package dev.idempotent.internal.guard;
 
-import dev.idempotent.store.Entry;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -9,37 +8,18 @@ import org.jspecify.annotations.Nullable;
 public interface CallerTransaction {
 
   /** For work that stands once its method has returned. */
-  CallerTransaction NONE =
-      new CallerTransaction() {
-        @Override
-        public boolean enlist(
-            String key, Entry done, Function<Ending, CompletableFuture<?>> settle) {
-          return false;
-        }
-
-        @Override
-        public @Nullable Entry enlisted(String key) {
-          return null;
-        }
-      };
+  CallerTransaction NONE = (key, receipt, settle) -> false;
 
   /**
-   * Has {@code settle} called, and awaited, when the transaction ends.
+   * Has {@code settle} called, and awaited, when the transaction ends: with {@link Fact#COMMITTED},
+   * {@link Fact#CALLER_ROLLED_BACK} or {@link Fact#IN_DOUBT}.
    *
    * @return false if no transaction is running
    */
-  boolean enlist(String key, Entry done, Function<Ending, CompletableFuture<?>> settle);
+  boolean enlist(String key, byte[] receipt, Function<Fact, CompletableFuture<?>> settle);
 
-  /** Returns what this transaction has enlisted under the key: to itself, that work is done. */
-  @Nullable Entry enlisted(String key);
-
-  /** How a transaction ended. */
-  enum Ending {
-    /** The work stands. */
-    COMMITTED,
-    /** The work is undone. */
-    ROLLED_BACK,
-    /** The commit got no answer. */
-    UNKNOWN
+  /** Returns the receipt that this transaction has enlisted: to itself, that work is done. */
+  default byte @Nullable [] enlisted(String key) {
+    return null;
   }
 }

@@ -1,8 +1,9 @@
 package dev.idempotent.internal.guard;
 
-import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Looks through an exception to its causes. */
 public final class Causes {
@@ -19,19 +20,20 @@ public final class Causes {
         : failure;
   }
 
-  static boolean match(Throwable failure, List<Class<? extends Throwable>> types) {
-    return match(failure, cause -> types.stream().anyMatch(type -> type.isInstance(cause)));
+  /** Returns the exception and its causes, the outermost first. */
+  public static Stream<Throwable> of(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_DEPTH);
   }
 
-  static boolean match(Throwable failure, Predicate<Throwable> wanted) {
-    Throwable link = failure;
-    for (int depth = 0; link != null && depth < MAX_DEPTH; depth++) {
-      if (wanted.test(link)) {
-        return true;
-      }
-      // What made a nested guard refuse says nothing about this call's key.
-      link = ErrorCode.isRefusal(link) ? null : link.getCause();
-    }
-    return false;
+  /**
+   * Returns whether the exception or one of its causes is as wanted. What made a nested guard
+   * refuse says nothing about this call's key, so the search does not go past a refusal.
+   */
+  public static boolean match(Throwable failure, Predicate<Throwable> wanted) {
+    return of(failure)
+        .filter(cause -> wanted.test(cause) || ErrorCode.isRefusal(cause))
+        .findFirst()
+        .filter(wanted)
+        .isPresent();
   }
 }

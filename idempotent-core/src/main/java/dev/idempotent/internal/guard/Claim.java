@@ -2,43 +2,31 @@ package dev.idempotent.internal.guard;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.idempotent.DuplicateRequestException;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The right to run a call. Whoever gets one must end it with exactly one of {@link #returned},
- * {@link #threw}, {@link #release} and {@link #abandon}; until then it is renewed. Their futures
- * never fail, and end within the store's time-out: what could not be written by then is retried.
+ * The right to run one call. It is renewed until {@link #end} is called, which must happen exactly
+ * once. Meanwhile it collects {@link Fact}s, from any thread.
  */
 public final class Claim implements Admission {
 
-  private static final System.Logger LOG = System.getLogger(Claim.class.getName());
-  private static final byte[] NO_RECEIPT = {};
-
-  /**
-   * The application's duplicates that a claim has taken as its own; to those further out they are
-   * failures.
-   */
-  private static final Set<Throwable> TAKEN =
-      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+  private static final AtomicLong CALLS = new AtomicLong();
 
   private final Call call;
   private final Holds.@Nullable Hold hold;
   private final Answers answers;
+  private final long number = CALLS.incrementAndGet();
+  private final Set<Fact> known = EnumSet.noneOf(Fact.class);
   private volatile @Nullable Entry found;
-  private volatile boolean undone;
-  private volatile boolean committed;
-  private volatile Predicate<Throwable> alsoKeptOn = cause -> false;
   private volatile @Nullable Function<byte[], CompletableFuture<?>> receiptCopy;
 
   /** Without a hold, the call runs unguarded. */
@@ -48,97 +36,32 @@ public final class Claim implements Admission {
     this.answers = answers;
   }
 
-  /** Returns the call that may run. */
   public Call call() {
     return call;
   }
 
-  /**
-   * Completes the key, with the caller's transaction if any, or releases it if the result failed.
-   */
-  public CompletableFuture<Answer> returned(@Nullable Object result) {
-    Entry earlier = found;
-    if (earlier != null) {
-      return duplicateOf(earlier, null);
-    }
-    if (undone || isFailure(result)) {
-      return end(Outcome.RELEASED, NO_RECEIPT, () -> result);
-    }
-    byte[] receipt = receiptFor(result);
-    boolean enlisted =
-        !committed
-            && call.transaction()
-                .enlist(
-                    call.key(), done(receipt), ending -> end(after(ending), receipt, () -> null));
-    return enlisted
-        ? completedFuture(new Answer(Outcome.COMPLETED, () -> result))
-        : end(Outcome.COMPLETED, receipt, () -> result);
-  }
-
-  /** Releases the key, unless the exception says that the work was done or may have been. */
-  public CompletableFuture<Answer> threw(Throwable failure) {
-    Entry earlier = found;
-    if (earlier != null) {
-      return duplicateOf(earlier, null);
-    }
-    Answer.Content rethrow =
-        () -> {
-          throw failure;
-        };
-    if (committed) {
-      return end(Outcome.COMPLETED, receiptWithoutResult(), rethrow);
-    }
-    Operation operation = call.operation();
-    if (Causes.match(failure, operation.duplicateOn())) {
-      return duplicateOf(done(NO_RECEIPT), failure);
-    }
-    Outcome outcome = Outcome.RELEASED;
-    if (failure instanceof DuplicateRequestException
-        && !ErrorCode.isRefusal(failure)
-        && TAKEN.add(failure)) {
-      outcome = Outcome.DUPLICATE_REQUEST;
-    } else if (leavesOutcomeUnknown(failure)) {
-      outcome = Outcome.ABANDONED;
-    }
-    return end(outcome, NO_RECEIPT, rethrow);
-  }
-
-  /** Frees the key of work that never started. */
-  public CompletableFuture<Answer> release() {
-    return end(Outcome.RELEASED, NO_RECEIPT, () -> null);
-  }
-
-  /** Keeps the key of work whose end will never be seen, as {@code outcome_unknown}. */
-  public CompletableFuture<Answer> abandon() {
-    return end(Outcome.ABANDONED, NO_RECEIPT, () -> null);
+  /** Adds to what is known of the call. */
+  public synchronized void learn(Fact fact) {
+    known.add(fact);
   }
 
   /**
-   * Says what a record more lasting than the store has under this key: null if the key was free.
-   * Otherwise the work must not run, and however the call ends, it is answered as a duplicate.
+   * Says that a record more lasting than the store has this key already. The work must not run, and
+   * however the call ends, it is answered as a duplicate of that one.
    */
-  public void found(@Nullable Entry earlier) {
+  public void found(Entry earlier) {
     found = earlier;
+    learn(
+        switch (earlier.state()) {
+          case DONE -> Fact.FOUND_DONE;
+          case UNKNOWN -> Fact.FOUND_UNKNOWN;
+          case RUNNING -> Fact.FOUND_RUNNING;
+        });
   }
 
-  /** Returns whether the work was left out, since {@link #found} was told of an earlier call. */
+  /** Returns whether {@link #found} was told of an earlier call. */
   public boolean isDuplicate() {
     return found != null;
-  }
-
-  /** Says whether the work is rolled back although it returns, which releases the key. */
-  public void undone(boolean rolledBack) {
-    undone = rolledBack;
-  }
-
-  /** Says that the work has committed, so that no later exception or rollback releases the key. */
-  public void committed() {
-    committed = true;
-  }
-
-  /** Widens {@code keepOn} for the rest of this call, to any exception with such a cause. */
-  public void keepOn(Predicate<Throwable> cause) {
-    alsoKeptOn = cause;
   }
 
   /** Has the receipt written to {@code copy} too, if the key completes. That write may fail. */
@@ -146,92 +69,122 @@ public final class Claim implements Admission {
     receiptCopy = copy;
   }
 
-  /** Returns whether {@code keepOn} covers this exception. */
-  public boolean leavesOutcomeUnknown(Throwable failure) {
-    return Causes.match(failure, call.operation().keepOn()) || Causes.match(failure, alsoKeptOn);
+  /** Returns the fate that the key would have if the call ended in this exception now. */
+  public Fate fateAfter(Throwable failure) {
+    Set<Fact> facts = known();
+    meaningOf(failure).ifPresent(facts::add);
+    return Fate.of(facts, call.operation().durable());
   }
 
-  /** Returns whether this result releases the key. In doubt it does not. */
-  public boolean isFailure(@Nullable Object result) {
-    try {
-      return call.failed().test(result);
-    } catch (Throwable broken) {
-      LOG.log(
-          Level.ERROR,
-          "Could not classify the result of " + call.key() + "; it counts as a success",
-          broken);
-      return false;
+  /**
+   * Settles the key, and gives the caller's answer. The future never fails, and ends within the
+   * store's time-out: what could not be written by then is retried. Work that succeeded in its
+   * caller's transaction is answered at once, and its key is settled when that transaction ends.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The transaction waits for what it is given.
+  public CompletableFuture<Answer> end(Ending ending) {
+    Entry earlier = found;
+    if (earlier != null) {
+      return write(fate(), earlier.result()).thenApply(written -> answers.duplicate(earlier, null));
     }
-  }
-
-  /** Returns what is stored for this result: nothing, unless the call can be replayed. */
-  public byte[] receiptFor(@Nullable Object result) {
-    Replay replay = call.replay();
-    if (replay == null) {
-      return NO_RECEIPT;
+    Throwable failure = ending.failure();
+    if (failure != null && ending.kind() == Ending.Kind.THREW) {
+      return threw(failure, ending);
     }
-    try {
-      return receipt(replay, replay.codec().encode(result));
-    } catch (Throwable broken) {
-      LOG.log(
-          Level.ERROR,
-          "Could not encode the result of " + call.key() + "; it cannot be replayed",
-          broken);
-      return receipt(replay, null);
+    if (ending.kind() == Ending.Kind.UNSEEN) {
+      learn(Fact.MAY_HAVE_HAPPENED);
+    } else if (ending.kind() != Ending.Kind.NEVER_STARTED) {
+      learn(Fact.RETURNED);
     }
+    if (ending.kind() == Ending.Kind.RETURNED && call.isFailure(ending.result())) {
+      learn(Fact.RETURNED_FAILURE);
+    }
+    if (fate() != Fate.DONE) {
+      return settle(Receipt.NONE, ending);
+    }
+    byte[] receipt = call.receiptFor(ending.stored());
+    boolean leftToCaller =
+        !known().contains(Fact.COMMITTED)
+            && call.transaction()
+                .enlist(
+                    call.key(),
+                    receipt,
+                    fact -> {
+                      learn(fact);
+                      return settle(receipt, ending).thenAccept(Answer::discard);
+                    });
+    return leftToCaller ? completedFuture(answers.provisional(ending)) : settle(receipt, ending);
   }
 
-  /** Returns what is stored while the result is not at hand: only who asked for what. */
-  public byte[] receiptWithoutResult() {
-    Replay replay = call.replay();
-    return replay == null ? NO_RECEIPT : receipt(replay, null);
+  private CompletableFuture<Answer> threw(Throwable failure, Ending ending) {
+    // Taken whatever this key's fate is, or the call around this one would take it.
+    boolean ownDuplicate = OwnDuplicates.take(failure, number);
+    // Once the key is bound to be done, as after a commit, the call is no duplicate.
+    if (fate() != Fate.DONE) {
+      if (call.operation().meansDuplicate(failure)) {
+        learn(Fact.ALREADY_DONE);
+        return write(fate(), Receipt.NONE)
+            .thenApply(written -> answers.duplicate(done(Receipt.NONE), failure));
+      }
+      if (ownDuplicate) {
+        learn(Fact.ALREADY_DONE);
+        return write(fate(), Receipt.NONE)
+            .thenApply(written -> answer(Outcome.DUPLICATE_REQUEST, ending));
+      }
+    }
+    meaningOf(failure).ifPresent(this::learn);
+    return settle(fate() == Fate.DONE ? call.receiptFor(ending.stored()) : Receipt.NONE, ending);
   }
 
-  private static byte[] receipt(Replay replay, byte @Nullable [] body) {
-    return new Receipt(Hash.of(replay.caller()), Hash.of(replay.request()), body).toBytes();
+  private Optional<Fact> meaningOf(Throwable failure) {
+    if (call.operation().meansDuplicate(failure)) {
+      return Optional.of(Fact.ALREADY_DONE);
+    }
+    return call.operation().keepsKeyOn(failure)
+        ? Optional.of(Fact.MAY_HAVE_HAPPENED)
+        : Optional.empty();
   }
 
-  private Outcome after(CallerTransaction.Ending ending) {
-    return switch (ending) {
-      case COMMITTED -> Outcome.COMPLETED;
-      case ROLLED_BACK -> Outcome.RELEASED;
-      // A durable call's row shared the transaction's fate, so the retry can ask the database.
-      case UNKNOWN -> call.operation().durable() ? Outcome.RELEASED : Outcome.ABANDONED;
-    };
-  }
-
-  private CompletableFuture<Answer> duplicateOf(Entry earlier, @Nullable Throwable cause) {
-    Outcome kept =
-        switch (earlier.state()) {
-          case DONE -> Outcome.COMPLETED;
-          case UNKNOWN -> Outcome.ABANDONED;
-          case RUNNING -> Outcome.RELEASED;
-        };
-    return settle(kept, earlier.result()).thenApply(settled -> answers.duplicate(earlier, cause));
-  }
-
-  private CompletableFuture<Answer> end(Outcome outcome, byte[] receipt, Answer.Content content) {
+  private CompletableFuture<Answer> settle(byte[] receipt, Ending ending) {
+    Fate fate = fate();
+    CompletableFuture<?> written = write(fate, receipt);
     Function<byte[], CompletableFuture<?>> copy = receiptCopy;
-    CompletableFuture<?> settling = settle(outcome, receipt);
-    if (copy != null && outcome == Outcome.COMPLETED) {
-      settling = CompletableFuture.allOf(settling, copy.apply(receipt).exceptionally(lost -> null));
+    if (copy != null && fate == Fate.DONE) {
+      written = CompletableFuture.allOf(written, copy.apply(receipt).exceptionally(lost -> null));
     }
-    return settling.thenApply(
-        settled -> answers.end(hold == null ? Outcome.UNGUARDED : outcome, content));
+    Outcome outcome =
+        switch (fate) {
+          case DONE -> Outcome.COMPLETED;
+          case FREE -> Outcome.RELEASED;
+          case UNKNOWN -> Outcome.ABANDONED;
+        };
+    return written.thenApply(done -> answer(outcome, ending));
   }
 
-  private CompletableFuture<?> settle(Outcome outcome, byte[] receipt) {
+  private Answer answer(Outcome outcome, Ending ending) {
+    return answers.end(hold == null ? Outcome.UNGUARDED : outcome, ending::get);
+  }
+
+  private CompletableFuture<?> write(Fate fate, byte[] receipt) {
     if (hold == null) {
       return completedFuture(null);
     }
-    return switch (outcome) {
-      case RELEASED -> hold.release();
-      case ABANDONED -> hold.abandon();
-      default -> hold.complete(receipt);
+    return switch (fate) {
+      case DONE -> hold.complete(receipt);
+      case FREE -> hold.release();
+      case UNKNOWN -> hold.abandon();
     };
   }
 
-  private static Entry done(byte[] receipt) {
+  private synchronized Fate fate() {
+    return Fate.of(known, call.operation().durable());
+  }
+
+  private synchronized Set<Fact> known() {
+    return EnumSet.copyOf(known);
+  }
+
+  static Entry done(byte[] receipt) {
     return new Entry(State.DONE, 0, Duration.ZERO, receipt);
   }
 }

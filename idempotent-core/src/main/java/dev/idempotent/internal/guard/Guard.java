@@ -11,37 +11,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The life cycle of every guarded call: claim the key, run, then complete or release it. */
+/**
+ * The life cycle of every guarded call: {@link #admit} claims its key, the work runs, and {@link
+ * Claim#end} gives the key its {@link Fate}. No method blocks but {@link #drain}.
+ */
 public final class Guard implements AutoCloseable {
 
-  private final Ticker ticker = new Ticker();
-  private final GuardListener listener;
+  private final Ticker ticker;
+  private final Listeners listeners;
   private final TimedStore store;
   private final Holds holds;
   private final Waiters waiters;
   private volatile @Nullable Ledger ledger;
 
   /** Creates a guard that gives up on each store operation after {@code storeTimeout}. */
-  public Guard(IdempotencyStore store, Duration storeTimeout, List<GuardListener> listeners) {
-    this.listener = new Listeners(listeners);
-    this.store = new TimedStore(store, storeTimeout, ticker, listener);
-    this.holds = new Holds(this.store, ticker, listener);
+  public Guard(
+      IdempotencyStore store, Duration storeTimeout, List<GuardListener> listeners, Time time) {
+    this.ticker = new Ticker(time);
+    this.listeners = new Listeners(listeners, ticker, time);
+    this.store = new TimedStore(store, storeTimeout, ticker, this.listeners);
+    this.holds = new Holds(this.store, ticker, this.listeners);
     this.waiters = new Waiters(this.store, ticker);
-  }
-
-  /** Takes a call through the life cycle on this thread, which an interrupt does not cut short. */
-  public Answer run(Call call, Work work) {
-    Admission admission = admit(call).join();
-    if (!(admission instanceof Claim claim)) {
-      return (Answer) admission;
-    }
-    Object result;
-    try {
-      result = work.run(claim);
-    } catch (Throwable failure) {
-      return claim.threw(failure).join();
-    }
-    return claim.returned(result).join();
   }
 
   /**
@@ -49,12 +39,12 @@ public final class Guard implements AutoCloseable {
    * store's or the timer's thread, where the application's code must not run.
    */
   public CompletableFuture<Admission> admit(Call call) {
-    Answers answers = new Answers(call, listener.started(call));
-    Entry uncommitted = call.transaction().enlisted(call.key());
+    Answers answers = new Answers(call, listeners);
+    byte[] uncommitted = call.transaction().enlisted(call.key());
     if (uncommitted != null) {
-      return completedFuture(answers.duplicate(uncommitted, null));
+      return completedFuture(answers.duplicate(Claim.done(uncommitted), null));
     }
-    return claim(call, answers, System.nanoTime() + call.operation().waitFor().toNanos());
+    return claim(call, answers, ticker.now() + call.operation().waitFor().toNanos());
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
@@ -72,8 +62,7 @@ public final class Guard implements AutoCloseable {
               if (holder.isEmpty()) {
                 return completedFuture(new Claim(call, hold, answers));
               }
-              if (!call.operation().isInProgress(holder.get())
-                  || System.nanoTime() - waitUntil >= 0) {
+              if (!call.operation().isInProgress(holder.get()) || ticker.now() - waitUntil >= 0) {
                 return completedFuture(answers.duplicate(holder.get(), null));
               }
               return waiters
@@ -123,12 +112,14 @@ public final class Guard implements AutoCloseable {
 
   /**
    * Waits at most {@code grace} for running calls to end, then at most the store's time-out for
-   * their outcomes to be written.
+   * their outcomes to be written, and as long again for the listeners to hear of them.
    *
    * @return whether nothing is left
    */
   public boolean drain(Duration grace) throws InterruptedException {
-    return holds.drain(grace);
+    boolean ended = ticker.await(() -> holds.running() == 0, grace);
+    boolean written = ticker.await(holds::isSettled, store.timeout());
+    return ticker.await(listeners::isIdle, store.timeout()) && ended && written;
   }
 
   /** Stops renewals and retries. Later calls find the store unavailable. */
@@ -137,12 +128,5 @@ public final class Guard implements AutoCloseable {
     ticker.close();
     store.close();
     waiters.close();
-  }
-
-  /** The guarded code. */
-  @FunctionalInterface
-  public interface Work {
-    /** Does the work, and leaves settling the claim to the guard. */
-    @Nullable Object run(Claim claim) throws Throwable;
   }
 }

@@ -13,7 +13,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that this instance holds, each renewed for as long as its call runs. */
@@ -49,21 +48,9 @@ final class Holds {
     return running.size();
   }
 
-  boolean drain(Duration grace) throws InterruptedException {
-    boolean ended = await(running::isEmpty, grace);
-    return await(settler::isEmpty, store.timeout()) && ended;
-  }
-
-  private static boolean await(BooleanSupplier condition, Duration limit)
-      throws InterruptedException {
-    long start = System.nanoTime();
-    while (!condition.getAsBoolean()) {
-      if (System.nanoTime() - start >= limit.toNanos()) {
-        return false;
-      }
-      Thread.sleep(Ticker.TICK.toMillis());
-    }
-    return true;
+  /** Returns whether the store has confirmed how each ended call ended. */
+  boolean isSettled() {
+    return settler.isEmpty();
   }
 
   private boolean renewDue(long now) {
@@ -83,8 +70,7 @@ final class Holds {
   final class Hold {
     private final Call call;
     // The clock keeps JVMs apart that were restored from one snapshot, random state and all.
-    private final long owner =
-        OWNER_SEED ^ ThreadLocalRandom.current().nextLong() ^ System.nanoTime();
+    private final long owner = OWNER_SEED ^ ThreadLocalRandom.current().nextLong() ^ ticker.now();
     private final long interval;
     private final AtomicBoolean lost = new AtomicBoolean();
     private volatile long renewAt;
@@ -94,7 +80,7 @@ final class Holds {
     private Hold(Call call) {
       this.call = call;
       this.interval = Math.min(call.operation().hold().toNanos(), Operation.SILENCE.toNanos()) / 3;
-      this.renewAt = System.nanoTime() + interval;
+      this.renewAt = ticker.now() + interval;
     }
 
     /** Returns empty if the key is now held, else what holds it. */

@@ -2,6 +2,8 @@ package dev.idempotent.internal.guard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.jspecify.annotations.Nullable;
+
 /** The stored form of keys: {@code <prefix>[<scope>:]<name>:<key>}. */
 public final class Keys {
 
@@ -9,6 +11,23 @@ public final class Keys {
   private static final String HASHED = "#";
 
   private Keys() {}
+
+  /**
+   * Returns a whole key.
+   *
+   * @param namespace one {@link #part}; null for a plain key, or one written as {@code name:key}
+   */
+  public static String whole(
+      String prefix, @Nullable String tenant, @Nullable String namespace, String key) {
+    String start = tenant == null ? prefix : prefix + bounded(part(tenant)) + ":";
+    if (namespace != null) {
+      return start + namespace + ":" + bounded(key);
+    }
+    int colon = key.indexOf(':');
+    return colon < 0
+        ? start + bounded(key)
+        : start + bounded(key.substring(0, colon)) + ":" + bounded(key.substring(colon + 1));
+  }
 
   /** Returns one part of a key, with nothing in it that could be taken for a separator. */
   public static String part(String text) {

@@ -60,6 +60,20 @@ public record Operation(
     return duration;
   }
 
+  /** Returns whether {@code keepOn} covers this exception. */
+  public boolean keepsKeyOn(Throwable failure) {
+    return covers(keepOn, failure);
+  }
+
+  /** Returns whether {@code duplicateOn} covers this exception. */
+  boolean meansDuplicate(Throwable failure) {
+    return covers(duplicateOn, failure);
+  }
+
+  private static boolean covers(List<Class<? extends Throwable>> types, Throwable failure) {
+    return Causes.match(failure, cause -> types.stream().anyMatch(type -> type.isInstance(cause)));
+  }
+
   /** How long a claim lives without renewal. */
   Duration hold() {
     Duration hold = lease != null ? lease : ttl;

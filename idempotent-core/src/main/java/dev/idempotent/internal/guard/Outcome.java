@@ -1,5 +1,7 @@
 package dev.idempotent.internal.guard;
 
+import java.util.Locale;
+
 /** How a call ended. */
 public enum Outcome {
   /** It ran and succeeded. */
@@ -25,5 +27,12 @@ public enum Outcome {
   /** It asked for the replay of a different request. */
   KEY_REUSED,
   /** It was refused since the store was down. */
-  STORE_UNAVAILABLE
+  STORE_UNAVAILABLE;
+
+  private final String label = name().toLowerCase(Locale.ROOT);
+
+  /** Returns the name that meters, events and logs show. */
+  public String label() {
+    return label;
+  }
 }

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // Bodies can be large, so they are not copied.
 record Receipt(String caller, String request, byte @Nullable [] body) {
 
+  static final byte[] NONE = {};
+
   private static final String VERSION = "1";
   private static final int HEAD_LENGTH = VERSION.length() + 2 * (1 + Hash.LENGTH);
 

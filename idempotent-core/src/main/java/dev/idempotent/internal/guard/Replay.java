@@ -16,7 +16,7 @@ public record Replay(String caller, String request, Codec codec) {
     /** Returns the bytes, or null if the result is too large to keep. */
     byte @Nullable [] encode(@Nullable Object result) throws Exception;
 
-    /** Returns the result again. */
+    /** Returns the result again, or throws {@code key_reused} if it is another request's. */
     @Nullable Object decode(byte[] stored) throws Exception;
   }
 }

@@ -44,11 +44,12 @@ final class Settler {
   private final TimedStore store;
   private final Ticker ticker;
   private volatile boolean failing;
-  private long retryAt = System.nanoTime();
+  private long retryAt;
 
   Settler(TimedStore store, Ticker ticker) {
     this.store = store;
     this.ticker = ticker;
+    this.retryAt = ticker.now();
     ticker.add(this::flush);
   }
 
@@ -100,7 +101,7 @@ final class Settler {
 
   private Write open(Change change, Duration patience, Runnable refused) {
     open.incrementAndGet();
-    return new Write(change, System.nanoTime() + patience.toNanos(), refused);
+    return new Write(change, ticker.now() + patience.toNanos(), refused);
   }
 
   private List<Write> takeBatch() {
@@ -146,7 +147,7 @@ final class Settler {
               write.refused.run();
             }
             close(write);
-          } else if (System.nanoTime() - write.giveUpAt < 0 && retryCount.get() < MAX_RETRIES) {
+          } else if (ticker.now() - write.giveUpAt < 0 && retryCount.get() < MAX_RETRIES) {
             retry(write);
           } else {
             LOG.log(Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure);

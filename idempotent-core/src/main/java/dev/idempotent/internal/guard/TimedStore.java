@@ -148,7 +148,7 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
 
   private final class Pending<T> {
     final String command;
-    final long start = System.nanoTime();
+    final long start = ticker.now();
     final CompletableFuture<T> answer = new CompletableFuture<>();
     final AtomicBoolean ended = new AtomicBoolean();
 
@@ -161,7 +161,7 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
         return;
       }
       Throwable cause = failure == null ? null : Causes.unwrap(failure);
-      listener.storeCalled(command, System.nanoTime() - start, cause);
+      listener.storeCalled(command, ticker.now() - start, cause);
       if (cause == null) {
         answer.complete(value);
       } else {

@@ -41,7 +41,7 @@ final class Waiters implements AutoCloseable {
 
   /**
    * Ends empty when it is this waiter's turn to claim the key, with the holder's outcome once there
-   * is one, or with {@code running} when {@code nanoTime} reaches {@code until}.
+   * is one, or with {@code running} when the time reaches {@code until}.
    */
   CompletableFuture<Optional<Entry>> await(String key, Entry running, long until) {
     Waiter waiter = new Waiter(key, running, until, new CompletableFuture<>());

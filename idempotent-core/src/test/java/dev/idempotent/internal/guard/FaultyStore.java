@@ -8,24 +8,19 @@ import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** The in-memory store behind a network that a test can break. */
 final class FaultyStore implements IdempotencyStore {
 
-  /** Expiry and silence follow this clock, which stands still unless a test moves it. */
-  final AtomicLong millis = new AtomicLong();
-
-  final InMemoryIdempotencyStore real =
-      new InMemoryIdempotencyStore(() -> Instant.ofEpochMilli(millis.get()), Long.MAX_VALUE);
+  final InMemoryIdempotencyStore real;
   final Queue<Change> changes = new ConcurrentLinkedQueue<>();
   final AtomicInteger batches = new AtomicInteger();
   final AtomicInteger finds = new AtomicInteger();
@@ -33,6 +28,10 @@ final class FaultyStore implements IdempotencyStore {
   volatile boolean down;
   volatile boolean throwing;
   private volatile CompletableFuture<Void> thawed = completedFuture(null);
+
+  FaultyStore(InstantSource clock) {
+    real = new InMemoryIdempotencyStore(clock, Long.MAX_VALUE);
+  }
 
   void freeze() {
     thawed = new CompletableFuture<>();

@@ -1,33 +1,38 @@
 package dev.idempotent.internal.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.idempotent.IdempotencyException;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 
-/** A guard on a faulty store, with everything that it reports recorded. */
+/** A guard on a faulty store and on hand-moved time, with everything that it reports recorded. */
 abstract class GuardFixture {
 
   static final String KEY = "k";
   static final Duration TTL = Duration.ofMinutes(5);
+  static final Duration TIMEOUT = Duration.ofSeconds(2);
+  static final Ending RETURNED = Ending.returned("result");
 
-  final FaultyStore store = new FaultyStore();
-  final Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
-  final Queue<String> lost = new ConcurrentLinkedQueue<>();
-  final Queue<String> storeCalls = new ConcurrentLinkedQueue<>();
+  final ManualTime time = new ManualTime();
+  final FaultyStore store = new FaultyStore(time);
+  final List<Outcome> outcomes = new ArrayList<>();
+  final List<String> lost = new ArrayList<>();
+  final List<String> storeCalls = new ArrayList<>();
+  final List<Duration> storeTimes = new ArrayList<>();
   final Operation.Builder operation = Operation.builder("op", TTL);
+
+  /** It only records, since the guard would swallow a failed assertion. */
   final GuardListener recorder =
-      new GuardListener() {
+      new GuardListener.OfEveryCall() {
         @Override
         public Consumer<Outcome> started(Call call) {
           return outcomes::add;
@@ -40,21 +45,18 @@ abstract class GuardFixture {
 
         @Override
         public void storeCalled(String command, long nanos, Throwable failure) {
-          assertThat(Duration.ofNanos(nanos)).isBetween(Duration.ZERO, Duration.ofMinutes(1));
+          storeTimes.add(Duration.ofNanos(nanos));
           storeCalls.add(
               failure == null ? command : command + " " + failure.getClass().getSimpleName());
         }
       };
-  Guard guard = new Guard(store, Duration.ofSeconds(30), List.of(recorder));
+
+  final Guard guard = new Guard(store, TIMEOUT, List.of(recorder), time);
 
   @AfterEach
-  void closeGuard() {
-    guard.close();
-  }
-
-  void timeOutQuickly() {
-    guard.close();
-    guard = new Guard(store, Duration.ofMillis(100), List.of(recorder));
+  void noStoreOperationWasReportedToOutlastItsTimeOut() {
+    time.tick();
+    assertThat(storeTimes).allSatisfy(taken -> assertThat(taken).isBetween(Duration.ZERO, TIMEOUT));
   }
 
   Call call() {
@@ -66,30 +68,50 @@ abstract class GuardFixture {
   }
 
   Claim claim(Call call) {
-    return (Claim) guard.admit(call).orTimeout(20, TimeUnit.SECONDS).join();
+    return (Claim) now(guard.admit(call));
+  }
+
+  /** Takes a call through its life cycle, with work that ends in this way if it may run. */
+  Answer run(Call call, Ending ending) {
+    Admission admission = now(guard.admit(call));
+    return admission instanceof Claim claim ? end(claim, ending) : (Answer) admission;
   }
 
   Answer run(Call call) {
-    return guard.run(call, claim -> "result");
+    return run(call, RETURNED);
   }
 
   Answer fail(Throwable failure) {
-    return guard.run(
-        call(),
-        claim -> {
-          throw failure;
-        });
+    return run(call(), Ending.threw(failure));
+  }
+
+  static Answer end(Claim claim, Ending ending) {
+    return now(claim.end(ending));
+  }
+
+  /** Joining would hang a failing test, since nothing happens until time is moved. */
+  static <T> T now(CompletableFuture<T> future) {
+    if (!future.isDone()) {
+      throw new AssertionError("Expected an answer by now");
+    }
+    return future.join();
   }
 
   /** Returns null for a free key. */
   State state() {
-    return store.peek(KEY).map(Entry::state).orElse(null);
+    return state(KEY);
   }
 
-  static void assertRefused(String code, Admission answer) {
-    assertThat(((Answer) answer).outcome().name()).isEqualToIgnoringCase(code);
-    assertThatThrownBy(((Answer) answer)::get)
-        .isInstanceOfSatisfying(
-            IdempotencyException.class, error -> assertThat(error.getCode()).isEqualTo(code));
+  State state(String key) {
+    return store.peek(key).map(Entry::state).orElse(null);
+  }
+
+  /** Returns the refusal, since an answer may be taken only once. */
+  static IdempotencyException assertRefused(String code, Admission admission) {
+    Answer answer = (Answer) admission;
+    IdempotencyException refusal = catchThrowableOfType(IdempotencyException.class, answer::get);
+    assertThat(answer.outcome().name()).isEqualToIgnoringCase(code);
+    assertThat(refusal).returns(code, IdempotencyException::getCode);
+    return refusal;
   }
 }

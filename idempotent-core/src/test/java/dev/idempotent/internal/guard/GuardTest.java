@@ -2,19 +2,15 @@ package dev.idempotent.internal.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.idempotent.DuplicateRequestException;
 import dev.idempotent.OnDuplicate;
-import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.io.IOException;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
@@ -27,9 +23,11 @@ class GuardTest extends GuardFixture {
   void aReturnCompletesTheKeyForItsTtl() throws Throwable {
     assertThat(run(call()).get()).isEqualTo("result");
     assertRefused("duplicate_request", run(call()));
-    await().until(() -> state() == State.DONE);
+    time.tick();
+    time.advance(TTL.minusMillis(1));
+    assertThat(state()).isEqualTo(State.DONE);
 
-    store.millis.addAndGet(TTL.toMillis());
+    time.advanceMillis(1);
 
     assertThat(run(call()).get()).isEqualTo("result");
     assertThat(outcomes)
@@ -62,9 +60,9 @@ class GuardTest extends GuardFixture {
   void aSilentHolderIsInProgressForThirtySecondsOrForAsLongAsItsLease() {
     store.real.claim(KEY, 1, TTL).join();
 
-    store.millis.set(29_999);
+    time.advanceMillis(29_999);
     assertRefused("request_in_progress", run(call()));
-    store.millis.set(30_000);
+    time.advanceMillis(1);
     assertRefused("outcome_unknown", run(call()));
     operation.lease(TTL);
     assertRefused("request_in_progress", run(call()));
@@ -76,7 +74,7 @@ class GuardTest extends GuardFixture {
     Claim first = claim(call());
     assertRefused("request_in_progress", run(call()));
 
-    first.returned("result").join();
+    end(first, RETURNED);
 
     assertThat(run(call()).get()).isNull();
     assertThat(outcomes).endsWith(Outcome.SKIPPED);
@@ -96,7 +94,8 @@ class GuardTest extends GuardFixture {
     operation.duplicateOn(List.of(IOException.class)).keepOn(List.of(Exception.class));
 
     assertRefused("duplicate_request", fail(new IOException()));
-    await().until(() -> state() == State.DONE);
+    time.tick();
+    assertThat(state()).isEqualTo(State.DONE);
   }
 
   @Test
@@ -118,47 +117,33 @@ class GuardTest extends GuardFixture {
     }
     fail(new DuplicateRequestException("Paid last week"));
 
-    await().until(() -> state() == State.DONE);
-  }
-
-  @Test
-  void aNestedMethodsOwnDuplicateKeepsItsKeyAndReleasesTheOuterOne() {
-    Answer outer =
-        guard.run(call("outer"), claim -> fail(new DuplicateRequestException("Coupon used")).get());
-
-    assertThat(outer.outcome()).isEqualTo(Outcome.RELEASED);
-    assertRefused("duplicate_request", run(call()));
-  }
-
-  @Test
-  void workThatNeverStartedIsReleasedAndWorkThatNeverEndsIsAbandoned() {
-    assertThat(claim(call()).release().join().outcome()).isEqualTo(Outcome.RELEASED);
-    assertThat(claim(call()).abandon().join().outcome()).isEqualTo(Outcome.ABANDONED);
-
-    assertThat(state()).isEqualTo(State.UNKNOWN);
+    time.tick();
+    assertThat(state()).isEqualTo(State.DONE);
   }
 
   @ParameterizedTest
   @CsvSource({
-    "COMMITTED, false, DONE",
-    "ROLLED_BACK, false,",
-    "UNKNOWN, false, UNKNOWN",
-    "UNKNOWN, true,"
+    "COMMITTED, false, DONE, COMPLETED",
+    "COMMITTED, true, DONE, COMPLETED",
+    "CALLER_ROLLED_BACK, false, , RELEASED",
+    "IN_DOUBT, false, UNKNOWN, ABANDONED",
+    "IN_DOUBT, true, , RELEASED"
   })
   void theCallersTransactionDecidesWhenItEnds(
-      CallerTransaction.Ending ending, boolean durable, State expected) throws Throwable {
+      Fact ending, boolean durable, State expected, Outcome reported) throws Throwable {
     operation.durable(durable).lease(TTL);
-    Map<Entry, Function<CallerTransaction.Ending, CompletableFuture<?>>> enlisted = new HashMap<>();
+    IdentityHashMap<byte[], Function<Fact, CompletableFuture<?>>> enlisted =
+        new IdentityHashMap<>();
     CallerTransaction transaction =
         new CallerTransaction() {
           @Override
           public boolean enlist(
-              String key, Entry done, Function<Ending, CompletableFuture<?>> settle) {
+              String key, byte[] done, Function<Fact, CompletableFuture<?>> settle) {
             return enlisted.put(done, settle) == null;
           }
 
           @Override
-          public Entry enlisted(String key) {
+          public byte[] enlisted(String key) {
             return enlisted.keySet().stream().findAny().orElse(null);
           }
         };
@@ -166,33 +151,33 @@ class GuardTest extends GuardFixture {
     assertThat(run(call().in(transaction)).get()).isEqualTo("result");
     assertRefused("duplicate_request", run(call().in(transaction)));
     assertRefused("request_in_progress", run(call()));
-    enlisted.values().forEach(settle -> settle.apply(ending).join());
+    enlisted.values().forEach(settle -> now(settle.apply(ending)));
 
     assertThat(state()).isEqualTo(expected);
+    time.tick();
+    assertThat(outcomes)
+        .containsExactly(Outcome.DUPLICATE_REQUEST, Outcome.REQUEST_IN_PROGRESS, reported);
   }
 
   @Test
-  void aListenerThatFailsChangesNothing() throws Throwable {
-    GuardListener broken =
-        new GuardListener() {
-          @Override
-          public Consumer<Outcome> started(Call call) {
-            throw new IllegalStateException("expected by the test");
-          }
-        };
-    try (Guard watched = new Guard(store, TTL, List.of(broken, new GuardListener() {}, recorder))) {
-      assertThat(watched.run(call(), claim -> "result").get()).isEqualTo("result");
-    }
-    assertThat(outcomes).containsExactly(Outcome.COMPLETED);
+  void workThatCommittedOnItsOwnDoesNotWaitForTheCallersTransaction() {
+    operation.lease(TTL);
+    Claim claim = claim(call().in((key, done, settle) -> true));
+    claim.learn(Fact.COMMITTED);
+
+    end(claim, RETURNED);
+
+    assertThat(state()).isEqualTo(State.DONE);
   }
 
   @Test
   void aKeyCanBeLookedUpAndForgotten() {
     claim(call());
 
-    assertThat(guard.find(KEY).join()).isPresent();
-    assertThat(guard.forget(KEY).join()).isTrue();
-    assertThat(guard.forget(KEY).join()).isFalse();
+    assertThat(now(guard.find(KEY))).isPresent();
+    assertThat(now(guard.forget(KEY))).isTrue();
+    assertThat(now(guard.forget(KEY))).isFalse();
+    time.tick();
     assertThat(storeCalls).containsExactly("claim", "find", "remove", "remove");
   }
 }

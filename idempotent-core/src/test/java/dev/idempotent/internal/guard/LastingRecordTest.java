@@ -11,8 +11,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,9 +29,7 @@ class LastingRecordTest extends GuardFixture {
   void anEarlierRecordAnswersTheCallAndIsCopiedToTheStore(
       State recorded, String code, State stored) {
     operation.durable(true);
-    for (Function<Claim, CompletableFuture<Answer>> ending :
-        List.<Function<Claim, CompletableFuture<Answer>>>of(
-            claim -> claim.returned(null), claim -> claim.threw(new IOException()))) {
+    for (Ending ending : List.of(Ending.returned(null), Ending.threw(new IOException()))) {
       store.real.clear();
       Claim claim = claim(call());
       assertThat(claim.isDuplicate()).isFalse();
@@ -41,7 +37,7 @@ class LastingRecordTest extends GuardFixture {
       claim.found(new Entry(recorded, 7, Duration.ZERO, NONE));
 
       assertThat(claim.isDuplicate()).isTrue();
-      assertRefused(code, ending.apply(claim).join());
+      assertRefused(code, end(claim, ending));
       assertThat(state()).isEqualTo(stored);
     }
   }
@@ -49,9 +45,9 @@ class LastingRecordTest extends GuardFixture {
   @Test
   void workThatIsUndoneReleasesItsKeyAndStillGivesItsResult() throws Throwable {
     Claim claim = claim(call());
-    claim.undone(true);
+    claim.learn(Fact.ROLLED_BACK);
 
-    assertThat(claim.returned("result").join().get()).isEqualTo("result");
+    assertThat(end(claim, RETURNED).get()).isEqualTo("result");
     assertThat(state()).isNull();
   }
 
@@ -59,20 +55,21 @@ class LastingRecordTest extends GuardFixture {
   void whatHasCommittedCompletesItsKeyWhateverIsThrownAfterIt() {
     IOException late = new IOException();
     Claim claim = claim(call());
-    claim.committed();
+    claim.learn(Fact.COMMITTED);
 
-    assertThatThrownBy(claim.threw(late).join()::get).isSameAs(late);
+    assertThatThrownBy(end(claim, Ending.threw(late))::get).isSameAs(late);
     assertRefused("duplicate_request", run(call()));
   }
 
   @Test
-  void aCallCanWidenKeepOn() {
+  void aCommitThatGotNoAnswerKeepsTheKeyWhateverIsThrown() {
     Claim claim = claim(call());
-    claim.keepOn(TimeoutException.class::isInstance);
+    assertThat(claim.fateAfter(new IOException())).isEqualTo(Fate.FREE);
 
-    assertThat(claim.leavesOutcomeUnknown(new IOException())).isFalse();
-    assertThat(claim.threw(new IOException(new TimeoutException())).join().outcome())
-        .isEqualTo(Outcome.ABANDONED);
+    claim.learn(Fact.COMMIT_LOST);
+
+    assertThat(end(claim, Ending.threw(new IOException())).outcome()).isEqualTo(Outcome.ABANDONED);
+    assertThat(state()).isEqualTo(State.UNKNOWN);
   }
 
   @Test
@@ -80,15 +77,15 @@ class LastingRecordTest extends GuardFixture {
     CompletableFuture<Void> copy = new CompletableFuture<>();
     Claim failing = claim(call());
     failing.copyReceiptTo(receipt -> copy);
-    assertThat(failing.threw(new IOException())).isDone();
+    assertThat(failing.end(Ending.threw(new IOException()))).isDone();
 
     Claim claim = claim(call());
     claim.copyReceiptTo(receipt -> copy);
-    CompletableFuture<Answer> answer = claim.returned("result");
+    CompletableFuture<Answer> answer = claim.end(RETURNED);
     assertThat(answer).isNotDone();
     copy.completeExceptionally(new IOException());
 
-    assertThat(answer.join().get()).isEqualTo("result");
+    assertThat(now(answer).get()).isEqualTo("result");
   }
 
   @Test
@@ -107,14 +104,14 @@ class LastingRecordTest extends GuardFixture {
           }
         });
     rows.claim(KEY, 7, TTL).join();
-    assertThat(guard.find(KEY).join().orElseThrow().owner()).isEqualTo(7);
-    assertThat(guard.store().claim(KEY, 8, TTL).join()).isEmpty();
-    assertThat(guard.find(KEY).join().orElseThrow().owner()).isEqualTo(8);
+    assertThat(now(guard.find(KEY)).orElseThrow().owner()).isEqualTo(7);
+    assertThat(now(guard.store().claim(KEY, 8, TTL))).isEmpty();
+    assertThat(now(guard.find(KEY)).orElseThrow().owner()).isEqualTo(8);
     store.real.clear();
 
-    assertThat(guard.forget(KEY).join()).isTrue();
+    assertThat(now(guard.forget(KEY))).isTrue();
 
-    assertThat(guard.find(KEY).join()).isEmpty();
-    assertThat(guard.forget(KEY).join()).isFalse();
+    assertThat(now(guard.find(KEY))).isEmpty();
+    assertThat(now(guard.forget(KEY))).isFalse();
   }
 }

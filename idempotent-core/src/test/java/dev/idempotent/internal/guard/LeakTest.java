@@ -3,9 +3,8 @@ package dev.idempotent.internal.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.store.InMemoryIdempotencyStore;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -15,22 +14,20 @@ class LeakTest extends GuardFixture {
 
   @Test
   void afterAMillionKeysHaveComeAndGoneTheHeapIsBackAtItsStartSize() throws InterruptedException {
-    AtomicLong millis = new AtomicLong();
     try (Guard busy =
-        new Guard(
-            new InMemoryIdempotencyStore(() -> Instant.ofEpochMilli(millis.get()), Long.MAX_VALUE),
-            TTL,
-            List.of())) {
+        new Guard(new InMemoryIdempotencyStore(time, Long.MAX_VALUE), TTL, List.of(), time)) {
       long before = heap();
       for (int i = 0; i < 1_000_000; i++) {
-        millis.addAndGet(10);
-        busy.run(call("k" + i), claim -> null);
+        // A full store is slow, so only the last keys live long enough to fill it.
+        operation.ttl(i < 970_000 ? Duration.ofMillis(1) : TTL);
+        time.advanceMillis(10);
+        end((Claim) now(busy.admit(call("k" + i))), RETURNED).discard();
       }
       assertThat(busy.drain(TTL)).isTrue();
       long full = heap();
 
-      millis.addAndGet(TTL.toMillis());
-      busy.find(KEY).join();
+      time.advance(TTL);
+      now(busy.find(KEY));
 
       assertThat(heap()).isLessThan(full - 3_000_000).isLessThan(before + 2_000_000);
     }

@@ -28,6 +28,9 @@ class ReplayTest extends GuardFixture {
           if (text.equals("unreadable")) {
             throw new IOException();
           }
+          if (text.equals("for another request")) {
+            throw ErrorCode.KEY_REUSED.exception("key_reused", null);
+          }
           return text;
         }
       };
@@ -35,7 +38,7 @@ class ReplayTest extends GuardFixture {
   @ParameterizedTest
   @ValueSource(strings = {"receipt: 7", "", ":"})
   void onlyTheSameCallerWithTheSameRequestGetsTheResult(String result) throws Throwable {
-    guard.run(by("ann", "pay 5"), claim -> result);
+    run(by("ann", "pay 5"), Ending.returned(result));
     assertThat(state()).isEqualTo(State.DONE);
 
     assertThat(run(by("ann", "pay 5")).get()).isEqualTo(result);
@@ -49,20 +52,63 @@ class ReplayTest extends GuardFixture {
     for (Object result : List.of("too large", 42)) {
       store.real.clear();
 
-      assertThat(guard.run(by("ann", "pay 5"), claim -> result).get()).isEqualTo(result);
+      assertThat(run(by("ann", "pay 5"), Ending.returned(result)).get()).isEqualTo(result);
       assertRefused("result_unavailable", run(by("ann", "pay 5")));
       assertRefused("key_reused", run(by("ann", "pay 6")));
     }
   }
 
   @Test
-  void aResultThatCannotBeReadBackIsUnavailable() {
-    guard.run(by("ann", "pay 5"), claim -> "unreadable");
+  void aResultThatCannotBeReadBackIsUnavailableAndIsReportedAsThatOnce() throws Throwable {
+    run(by("ann", "pay 5"), Ending.returned("unreadable")).get();
 
-    assertThatThrownBy(run(by("ann", "pay 5"))::get)
+    assertThat(assertRefused("result_unavailable", run(by("ann", "pay 5"))))
         .isInstanceOf(DuplicateRequestException.class)
         .hasMessage("result_unavailable")
         .hasCauseInstanceOf(IOException.class);
+    time.tick();
+    assertThat(outcomes).containsExactly(Outcome.COMPLETED, Outcome.RESULT_UNAVAILABLE);
+  }
+
+  @Test
+  void aResultThatTurnsOutToBeAnotherRequestsIsReportedAsAReusedKey() throws Throwable {
+    run(by("ann", "pay 5"), Ending.returned("for another request")).get();
+
+    assertRefused("key_reused", run(by("ann", "pay 5")));
+    assertThat(outcomes).containsExactly(Outcome.COMPLETED, Outcome.KEY_REUSED);
+  }
+
+  @Test
+  void aReplayCanGetSomethingOtherThanTheFirstCallersResult() throws Throwable {
+    assertThat(run(by("ann", "pay 5"), RETURNED.storing(() -> "response")).get())
+        .isEqualTo("result");
+
+    assertThat(run(by("ann", "pay 5")).get()).isEqualTo("response");
+    assertThat(outcomes).containsExactly(Outcome.COMPLETED, Outcome.REPLAYED);
+  }
+
+  @Test
+  void anUndeliveredAnswerIsReplayedOnlyIfItWasCaptured() throws Throwable {
+    Ending undelivered = Ending.undelivered(new IOException("Broken pipe"));
+    run(by("ann", "pay 5"), undelivered);
+    assertRefused("result_unavailable", run(by("ann", "pay 5")));
+    assertRefused("key_reused", run(by("ann", "pay 6")));
+    store.real.clear();
+
+    run(by("ann", "pay 5"), undelivered.storing(() -> "response"));
+
+    assertThat(run(by("ann", "pay 5")).get()).isEqualTo("response");
+  }
+
+  @Test
+  void aFinalErrorReachesItsCallerAndItsResponseIsReplayed() throws Throwable {
+    IOException failure = new IOException();
+    Claim claim = claim(by("ann", "pay 5"));
+    claim.learn(Fact.ERROR_IS_FINAL);
+
+    assertThatThrownBy(end(claim, Ending.threw(failure).storing(() -> "declined"))::get)
+        .isSameAs(failure);
+    assertThat(run(by("ann", "pay 5")).get()).isEqualTo("declined");
   }
 
   @Test

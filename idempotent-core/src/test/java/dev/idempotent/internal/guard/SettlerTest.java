@@ -1,7 +1,6 @@
 package dev.idempotent.internal.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.idempotent.store.Change;
 import dev.idempotent.store.State;
@@ -10,35 +9,32 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class SettlerTest {
 
   private static final Duration TTL = Duration.ofMinutes(5);
 
-  private final FaultyStore store = new FaultyStore();
-  private final Ticker ticker = new Ticker();
+  private final ManualTime time = new ManualTime();
+  private final FaultyStore store = new FaultyStore(time);
+  private final Ticker ticker = new Ticker(time);
   private final Settler settler =
-      new Settler(new TimedStore(store, TTL, ticker, new Listeners(List.of())), ticker);
+      new Settler(new TimedStore(store, TTL, ticker, new GuardListener() {}), ticker);
   private final AtomicInteger refused = new AtomicInteger();
-
-  @AfterEach
-  void stopTheTimer() {
-    ticker.close();
-  }
 
   @Test
   void aLoneCompletionWakesTheTimer() {
     assertThat(completeLater("k")).isDone();
+    assertThat(store.changes).isEmpty();
 
-    await().until(settler::isEmpty);
+    time.tick();
+
+    assertThat(settler.isEmpty()).isTrue();
     assertThat(store.peek("k").orElseThrow().state()).isEqualTo(State.DONE);
   }
 
   @Test
   void aFullBatchDoesNotWaitForTheTimer() {
-    stopTheTimer();
     assertThat(IntStream.range(1, 64)).allMatch(i -> completeLater("k" + i).isDone());
     assertThat(store.changes).isEmpty();
 
@@ -61,21 +57,18 @@ class SettlerTest {
   }
 
   @Test
-  void aStoreThatIsDownIsProbedAtMostTenTimesASecond() {
+  void aStoreThatIsDownIsProbedTenTimesASecond() {
     store.down = true;
-    long start = System.nanoTime();
     completeNow("k", new byte[0]);
+    store.changes.clear();
 
-    await().until(() -> store.changes.size() > 5);
+    time.advanceMillis(1_000);
 
-    int probes = store.changes.size() - 1;
-    assertThat(Duration.ofNanos(System.nanoTime() - start))
-        .isGreaterThan(Duration.ofMillis(100).multipliedBy(probes - 1));
+    assertThat(store.changes).hasSize(10);
   }
 
   @Test
   void takeBacksLeaveHalfOfThe100000RetriesToOutcomes() {
-    stopTheTimer();
     store.down = true;
     IntStream.range(0, 60_000).forEach(i -> settler.takeBack("never got " + i, 1));
     IntStream.range(0, 50_000).forEach(i -> completeNow("k" + i, new byte[0]));
@@ -94,7 +87,8 @@ class SettlerTest {
       completeNow(key, allTheRoom);
       store.down = false;
 
-      await().until(settler::isEmpty);
+      time.advanceMillis(100);
+      assertThat(settler.isEmpty()).isTrue();
       assertThat(store.peek(key).orElseThrow().result().length).isEqualTo(allTheRoom.length);
     }
   }
@@ -104,7 +98,7 @@ class SettlerTest {
   }
 
   private void completeNow(String key, byte[] result) {
-    settler.settle(claimed(key, result), TTL, true, refused::incrementAndGet).join();
+    GuardFixture.now(settler.settle(claimed(key, result), TTL, true, refused::incrementAndGet));
   }
 
   private Change claimed(String key, byte[] result) {

@@ -1,9 +1,8 @@
 package dev.idempotent.internal.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
+import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.io.IOException;
@@ -15,13 +14,16 @@ import org.junit.jupiter.api.Test;
 
 class StoreTroubleTest extends GuardFixture {
 
+  /** Long enough for one write to find the store back, and for the others to follow. */
+  private static final Duration RETRIES = Duration.ofMillis(200);
+
   @Test
   void aStoreThatIsDownRefusesTheCallUnlessItMayProceed() throws Throwable {
     store.down = true;
 
-    Answer refused = run(call());
-    assertRefused("store_unavailable", refused);
-    assertThatThrownBy(refused::get).hasCauseInstanceOf(IOException.class);
+    assertThat(assertRefused("store_unavailable", run(call())))
+        .hasCauseInstanceOf(IOException.class);
+    time.tick();
     assertThat(storeCalls).startsWith("claim IOException");
 
     operation.proceedOnStoreFailure(true);
@@ -35,48 +37,56 @@ class StoreTroubleTest extends GuardFixture {
     store.throwing = true;
 
     assertRefused("store_unavailable", run(call("other")));
-    assertThat(claim.release().join().outcome()).isEqualTo(Outcome.RELEASED);
+    assertThat(end(claim, Ending.NEVER_STARTED).outcome()).isEqualTo(Outcome.RELEASED);
 
     store.throwing = false;
-    await().until(() -> state() == null);
+    time.advance(RETRIES);
+    assertThat(state()).isNull();
   }
 
   @Test
   void aClaimThatLandsLateIsTakenBackOnlyAfterItHasLanded() throws InterruptedException {
-    timeOutQuickly();
     store.freeze();
-    assertRefused("store_unavailable", run(call()));
+    CompletableFuture<Admission> admission = guard.admit(call());
+    time.advance(TIMEOUT);
+    assertRefused("store_unavailable", now(admission));
+    time.advance(TTL);
     assertThat(storeCalls).containsExactly("claim TimeoutException");
-    await().during(Duration.ofMillis(300)).until(store.changes::isEmpty);
+    assertThat(store.changes).isEmpty();
 
     store.thaw();
 
-    await().until(() -> !store.changes.isEmpty() && state() == null);
-    assertThat(guard.drain(TTL)).isTrue();
+    assertThat(state()).isEqualTo(State.RUNNING);
+    time.advance(RETRIES);
+    assertThat(state()).isNull();
+    assertThat(guard.drain(Duration.ZERO)).isTrue();
   }
 
   @Test
   void aSlowStoreIsWaitedForUntilTheTimeOut() {
     store.freeze();
     CompletableFuture<Admission> admission = guard.admit(call());
-    await().during(Duration.ofMillis(200)).until(() -> !admission.isDone());
+    time.advance(TIMEOUT.minus(Ticker.TICK.multipliedBy(3)));
+    assertThat(admission).isNotDone();
 
     store.thaw();
 
-    assertThat(admission.join()).isInstanceOf(Claim.class);
+    assertThat(now(admission)).isInstanceOf(Claim.class);
   }
 
   @Test
   void aFrozenStoreDoesNotKeepTheResultFromTheCaller() throws Throwable {
-    timeOutQuickly();
     operation.lease(TTL);
     Claim claim = claim(call());
     store.freeze();
 
-    assertThat(claim.returned("result").join().get()).isEqualTo("result");
+    CompletableFuture<Answer> answer = claim.end(RETURNED);
+    time.advance(TIMEOUT);
+    assertThat(now(answer).get()).isEqualTo("result");
 
     store.thaw();
-    await().until(() -> state() == State.DONE);
+    assertThat(guard.drain(Duration.ZERO)).isTrue();
+    assertThat(state()).isEqualTo(State.DONE);
     assertThat(lost).isEmpty();
   }
 
@@ -88,9 +98,9 @@ class StoreTroubleTest extends GuardFixture {
     Claim leased = claim(call("leased"));
     store.freeze();
 
-    assertThat(plain.returned("result")).isDone();
-    assertThat(failing.threw(new IOException())).isNotDone();
-    assertThat(leased.returned("result")).isNotDone();
+    assertThat(plain.end(RETURNED)).isDone();
+    assertThat(failing.end(Ending.threw(new IOException()))).isNotDone();
+    assertThat(leased.end(RETURNED)).isNotDone();
   }
 
   @Test
@@ -99,20 +109,21 @@ class StoreTroubleTest extends GuardFixture {
 
     assertThat(guard.drain(TTL)).isTrue();
     assertThat(store.changes).hasSize(5_000);
-    assertThat(store.batches).hasValueLessThan(1_000);
+    assertThat(store.batches).hasValueLessThan(100);
   }
 
   @Test
   void duringAnOutageOneWriteProbesForAllAndAfterItAllAreWritten() {
     List<Claim> claims = IntStream.range(0, 1_000).mapToObj(i -> claim(call("k" + i))).toList();
     store.down = true;
-    claims.forEach(claim -> claim.release().join());
+    claims.forEach(claim -> end(claim, Ending.NEVER_STARTED));
 
-    await().until(() -> store.changes.size() > 1_002);
-    assertThat(store.changes).hasSizeLessThan(1_500);
+    time.advanceMillis(300);
+    assertThat(store.changes).hasSize(1_003);
     store.down = false;
 
-    await().until(() -> IntStream.range(0, 1_000).allMatch(i -> store.peek("k" + i).isEmpty()));
+    time.advance(RETRIES);
+    assertThat(IntStream.range(0, 1_000)).allMatch(i -> store.peek("k" + i).isEmpty());
   }
 
   @Test
@@ -121,9 +132,12 @@ class StoreTroubleTest extends GuardFixture {
     Claim claim = claim(call());
     store.down = true;
 
-    claim.returned("result").join();
+    end(claim, RETURNED);
 
-    await().until(() -> lost.contains(KEY));
+    time.advanceMillis(999);
+    assertThat(lost).isEmpty();
+    time.advance(RETRIES);
+    assertThat(lost).containsExactly(KEY);
     assertThat(guard.drain(TTL)).isTrue();
   }
 
@@ -132,37 +146,38 @@ class StoreTroubleTest extends GuardFixture {
     operation.ttl(Duration.ofMillis(1));
     Claim claim = claim(call());
     store.down = true;
-    await().until(() -> !store.changes.isEmpty());
+    time.advanceMillis(340);
+    assertThat(store.changes).hasSize(1);
     store.down = false;
 
-    store.millis.set(900);
-    await().until(() -> store.peek(KEY).orElseThrow().silence().isZero());
+    time.advanceMillis(200);
+    assertThat(store.peek(KEY).orElseThrow().silence()).isZero();
+    time.advanceMillis(10_000);
+    assertThat(state()).isEqualTo(State.RUNNING);
     assertThat(guard.running()).isOne();
     assertThat(store.changes)
         .allMatch(
             change ->
                 change.state() == State.RUNNING && change.ttl().equals(Duration.ofSeconds(1)));
 
-    claim.release().join();
+    end(claim, Ending.NEVER_STARTED);
     int sent = store.changes.size();
-    await().during(Duration.ofMillis(500)).until(() -> store.changes.size() <= sent + 1);
+    time.advanceMillis(10_000);
+    assertThat(store.changes).hasSize(sent);
     assertThat(guard.running()).isZero();
     assertThat(lost).isEmpty();
   }
 
   @Test
-  void aClaimIsRenewedBeforeItRunsOutAndAtMostThreeTimesInItsLife() {
-    Duration lease = Duration.ofSeconds(3);
-    operation.lease(lease);
-    long start = System.nanoTime();
+  void aClaimIsRenewedThreeTimesInItsLife() {
+    operation.lease(Duration.ofSeconds(3));
     claim(call());
 
-    await().atMost(lease).until(() -> !store.changes.isEmpty());
-    await().until(() -> store.changes.size() > 1);
-
-    int renewals = store.changes.size();
-    assertThat(Duration.ofNanos(System.nanoTime() - start))
-        .isGreaterThan(lease.dividedBy(3).multipliedBy(renewals));
+    time.advanceMillis(2_999);
+    assertThat(store.changes).hasSize(2);
+    time.advanceMillis(1);
+    assertThat(store.changes).hasSize(3);
+    assertThat(state()).isEqualTo(State.RUNNING);
   }
 
   @Test
@@ -180,10 +195,13 @@ class StoreTroubleTest extends GuardFixture {
   }
 
   @Test
-  void aLongClaimIsNotRenewedBeforeItsTime() {
+  void aLongClaimIsRenewedAfterTenSecondsAndNotBefore() {
     claim(call());
 
-    await().during(Duration.ofMillis(300)).until(store.changes::isEmpty);
+    time.advanceMillis(9_999);
+    assertThat(store.changes).isEmpty();
+    time.advanceMillis(1);
+    assertThat(store.changes).hasSize(1);
   }
 
   @Test
@@ -192,30 +210,36 @@ class StoreTroubleTest extends GuardFixture {
     Claim claim = claim(call());
     store.real.clear();
 
-    await().until(() -> lost.contains(KEY));
-    claim.returned("result").join();
+    time.advanceMillis(1_000);
+    assertThat(lost).containsExactly(KEY);
+    end(claim, RETURNED);
+    time.tick();
 
     assertThat(lost).containsExactly(KEY);
     assertThat(state()).isNull();
   }
 
   @Test
-  void aCompletionFindsALostClaim() {
+  void aCompletionFindsALostClaim() throws InterruptedException {
     Claim claim = claim(call());
     store.real.clear();
 
-    claim.returned("result").join();
+    end(claim, RETURNED);
 
-    await().until(() -> lost.contains(KEY));
+    assertThat(guard.drain(Duration.ZERO)).isTrue();
+    assertThat(lost).containsExactly(KEY);
   }
 
   @Test
   void aKeyForgottenBeforeItsCompletionIsWrittenIsNoLostClaim() throws InterruptedException {
     run(call());
+    assertThat(store.changes).isEmpty();
 
-    guard.forget(KEY).join();
+    now(guard.forget(KEY));
 
-    assertThat(guard.drain(TTL)).isTrue();
+    assertThat(guard.drain(Duration.ZERO)).isTrue();
+    assertThat(store.changes).extracting(Change::state).containsExactly(State.DONE);
+    assertThat(state()).isNull();
     assertThat(lost).isEmpty();
   }
 
@@ -228,7 +252,7 @@ class StoreTroubleTest extends GuardFixture {
     store.down = true;
     for (Claim claim : claims) {
       claim.found(new Entry(State.DONE, 0, Duration.ZERO, result));
-      claim.returned(null).join();
+      end(claim, RETURNED);
     }
 
     store.down = false;
@@ -244,7 +268,7 @@ class StoreTroubleTest extends GuardFixture {
   void anUnwrittenCompletionSaysNothingOfAnotherHolder() {
     Claim claim = claim(call());
     store.down = true;
-    claim.abandon().join();
+    end(claim, Ending.UNSEEN);
     store.real.clear();
     store.real.claim(KEY, 1, TTL).join();
     store.down = false;
@@ -255,12 +279,33 @@ class StoreTroubleTest extends GuardFixture {
   @Test
   void drainingWaitsForRunningCallsAndThenForTheirWrites() throws InterruptedException {
     Claim claim = claim(call());
-    assertThat(guard.drain(Duration.ofMillis(50))).isFalse();
+    assertThat(guard.drain(Duration.ofSeconds(1))).isFalse();
+    assertThat(time.elapsed()).hasSeconds(1);
 
-    claim.returned("result").join();
+    end(claim, RETURNED);
 
     assertThat(guard.drain(Duration.ZERO)).isTrue();
     assertThat(state()).isEqualTo(State.DONE);
+  }
+
+  @Test
+  void drainingEndsAsSoonAsTheLastCallHas() throws InterruptedException {
+    Claim claim = claim(call());
+    time.schedule(() -> end(claim, RETURNED), Duration.ofSeconds(1));
+
+    assertThat(guard.drain(TTL)).isTrue();
+
+    assertThat(time.elapsed()).isBetween(Duration.ofMillis(1_000), Duration.ofMillis(1_100));
+  }
+
+  @Test
+  void drainingGivesUpOnAWriteAfterTheStoresTimeOut() throws InterruptedException {
+    run(call());
+    store.down = true;
+
+    assertThat(guard.drain(TTL)).isFalse();
+
+    assertThat(time.elapsed()).isBetween(TIMEOUT, TIMEOUT.plusMillis(100));
   }
 
   @Test
@@ -269,8 +314,9 @@ class StoreTroubleTest extends GuardFixture {
     claim(call());
 
     guard.close();
+    time.advanceMillis(1_000);
 
-    await().during(Duration.ofMillis(600)).until(() -> storeCalls.size() == 1);
+    assertThat(store.changes).isEmpty();
   }
 
   @Test
@@ -283,9 +329,8 @@ class StoreTroubleTest extends GuardFixture {
 
     guard.close();
 
-    assertRefused("request_in_progress", waiting.getNow(null));
-    assertRefused("store_unavailable", claiming.getNow(null));
-    assertThatThrownBy(((Answer) claiming.join())::get)
+    assertRefused("request_in_progress", now(waiting));
+    assertThat(assertRefused("store_unavailable", now(claiming)))
         .hasRootCauseMessage("The application has shut down");
     store.thaw();
     assertRefused("store_unavailable", run(call("later")));

@@ -1,29 +1,37 @@
 package dev.idempotent.internal.guard;
 
-import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class TickerTest {
 
-  private final Ticker ticker = new Ticker();
+  private final ManualTime time = new ManualTime();
+  private final Ticker ticker = new Ticker(time);
   private final AtomicInteger ticks = new AtomicInteger();
-
-  @AfterEach
-  void closeTicker() {
-    ticker.close();
-  }
 
   @Test
   void ticksWhileWorkRemainsAndThenSleeps() {
     ticker.add(now -> ticks.incrementAndGet() < 3);
 
     ticker.wake();
+    time.advanceMillis(200);
 
-    await().during(Duration.ofMillis(200)).until(() -> ticks.get() == 3);
+    assertThat(ticks).hasValue(3);
+    assertThat(time.isIdle()).isTrue();
+  }
+
+  @Test
+  void manyWakeUpsShareOneTick20MillisecondsLater() {
+    ticker.add(now -> ticks.incrementAndGet() < 0);
+    ticker.wake();
+    ticker.wake();
+
+    time.advanceMillis(19);
+    assertThat(ticks).hasValue(0);
+    time.advanceMillis(1);
+    assertThat(ticks).hasValue(1);
   }
 
   @Test
@@ -37,7 +45,8 @@ class TickerTest {
         });
 
     ticker.wake();
+    time.advanceMillis(200);
 
-    await().until(() -> ticks.get() == 2);
+    assertThat(ticks).hasValue(2);
   }
 }

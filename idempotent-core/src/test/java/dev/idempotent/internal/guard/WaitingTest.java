@@ -1,57 +1,57 @@
 package dev.idempotent.internal.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.idempotent.store.State;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class WaitingTest extends GuardFixture {
+
+  /** Long enough for the next poll to be sent and read. */
+  private static final Duration POLL = Duration.ofMillis(60);
 
   private final Claim first = claim(call());
 
   @Test
   void aWaiterIsAnsweredByTheFirstCallsOutcome() {
     List<CompletableFuture<Admission>> waiters = waiters(3);
-    await().until(() -> store.finds.get() > 1);
+    time.advance(POLL);
+    assertThat(store.finds).hasValueGreaterThan(1);
     assertThat(waiters).noneMatch(CompletableFuture::isDone);
 
-    first.returned("result").join();
+    end(first, RETURNED);
+    time.advance(POLL);
 
-    waiters.forEach(
-        waiter ->
-            assertRefused("duplicate_request", waiter.orTimeout(10, TimeUnit.SECONDS).join()));
+    waiters.forEach(waiter -> assertRefused("duplicate_request", now(waiter)));
   }
 
   @Test
   void aWaiterOnAnOtherwiseIdleInstanceIsAnsweredToo() {
     operation.waitFor(TTL);
-    try (Guard other = new Guard(store, TTL, List.of())) {
-      CompletableFuture<Admission> waiter = other.admit(call());
+    CompletableFuture<Admission> waiter = new Guard(store, TIMEOUT, List.of(), time).admit(call());
 
-      first.returned("result").join();
+    end(first, RETURNED);
+    time.advance(POLL.multipliedBy(2));
 
-      assertRefused("duplicate_request", waiter.orTimeout(10, TimeUnit.SECONDS).join());
-    }
+    assertRefused("duplicate_request", now(waiter));
   }
 
   @Test
   void whenTheFirstCallFailsTheLongestWaiterAloneRuns() {
     List<CompletableFuture<Admission>> waiters = waiters(1_000);
 
-    first.release().join();
+    end(first, Ending.NEVER_STARTED);
+    time.advance(POLL);
 
-    assertThat(waiters.get(0)).succeedsWithin(Duration.ofSeconds(10)).isInstanceOf(Claim.class);
-    int polls = store.finds.get();
-    await().until(() -> store.finds.get() > polls + 1);
+    assertThat(now(waiters.get(0))).isInstanceOf(Claim.class);
+    time.advance(POLL.multipliedBy(2));
     assertThat(waiters.subList(1, 1_000)).noneMatch(CompletableFuture::isDone);
     assertThat(store.claims).hasValue(1_002);
-    assertThat(store.finds).hasValueLessThan(500);
+    assertThat(store.finds).hasValueBetween(4, 5);
   }
 
   @Test
@@ -60,24 +60,24 @@ class WaitingTest extends GuardFixture {
 
     Claim holder = first;
     for (CompletableFuture<Admission> next : waiters) {
-      holder.release().join();
-      holder = (Claim) next.orTimeout(10, TimeUnit.SECONDS).join();
+      end(holder, Ending.NEVER_STARTED);
+      time.advance(POLL);
+      holder = (Claim) now(next);
     }
 
     int polls = store.finds.get();
-    await().during(Duration.ofMillis(300)).until(() -> store.finds.get() == polls);
+    time.advanceMillis(1_000);
+    assertThat(store.finds).hasValue(polls);
   }
 
   @Test
-  void aLinePollsAtMostEvery40Milliseconds() {
-    long start = System.nanoTime();
-    assertThat(waiters(10)).noneMatch(CompletableFuture::isDone);
+  void aLinePollsEvery40Milliseconds() {
+    List<CompletableFuture<Admission>> waiters = waiters(10);
 
-    await().until(() -> store.finds.get() > 10);
+    time.advanceMillis(1_000);
 
-    int polls = store.finds.get();
-    assertThat(Duration.ofNanos(System.nanoTime() - start))
-        .isGreaterThan(Duration.ofMillis(40).multipliedBy(polls - 1));
+    assertThat(store.finds).hasValue(25);
+    assertThat(waiters).noneMatch(CompletableFuture::isDone);
   }
 
   @Test
@@ -85,8 +85,12 @@ class WaitingTest extends GuardFixture {
     operation.waitFor(Duration.ofMillis(200)).proceedOnStoreFailure(true);
     CompletableFuture<Admission> waiter = guard.admit(call());
     store.down = true;
+    time.advanceMillis(199);
+    assertThat(waiter).isNotDone();
 
-    assertRefused("request_in_progress", waiter.orTimeout(10, TimeUnit.SECONDS).join());
+    time.advanceMillis(1);
+
+    assertRefused("request_in_progress", now(waiter));
     assertThat(state()).isEqualTo(State.RUNNING);
   }
 

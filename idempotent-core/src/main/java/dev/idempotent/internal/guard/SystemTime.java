@@ -1,0 +1,46 @@
+package dev.idempotent.internal.guard;
+
+import java.time.Duration;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Real time. Each of its two threads starts when it is first needed. */
+final class SystemTime implements Time {
+
+  private final ScheduledExecutorService timer = thread("idempotent-timer");
+  private final ScheduledExecutorService aside = thread("idempotent-listeners");
+
+  private static ScheduledExecutorService thread(String name) {
+    return new ScheduledThreadPoolExecutor(
+        1, task -> BlockingPool.daemon(name, task), new ThreadPoolExecutor.DiscardPolicy());
+  }
+
+  @Override
+  public long nanos() {
+    return System.nanoTime();
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A tick catches everything.
+  public void schedule(Runnable task, Duration delay) {
+    timer.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  @Override
+  public void runAside(Runnable task) {
+    aside.execute(task);
+  }
+
+  @Override
+  public void sleep(Duration time) throws InterruptedException {
+    Thread.sleep(time.toMillis());
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    aside.shutdown();
+  }
+}
