@@ -25,6 +25,7 @@
   </modules>
 
   <properties>
+    <mutation.threads>2</mutation.threads>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -172,6 +173,27 @@
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-maven-plugin</artifactId>
           <version>${spring-boot.version}</version>
+        </plugin>
+        <!-- Run by scripts/mutate. -->
+        <plugin>
+          <groupId>org.pitest</groupId>
+          <artifactId>pitest-maven</artifactId>
+          <version>1.25.9</version>
+          <configuration>
+            <threads>${mutation.threads}</threads>
+            <timeoutConstant>3000</timeoutConstant>
+            <excludedTestClasses>
+              <excludedTestClass>*LeakTest</excludedTestClass>
+            </excludedTestClasses>
+            <outputFormats>HTML,CSV</outputFormats>
+          </configuration>
+          <dependencies>
+            <dependency>
+              <groupId>org.pitest</groupId>
+              <artifactId>pitest-junit5-plugin</artifactId>
+              <version>1.2.3</version>
+            </dependency>
+          </dependencies>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -267,6 +267,32 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-r2dbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.r2dbc</groupId>
+      <artifactId>r2dbc-h2</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.reactivex.rxjava3</groupId>
+      <artifactId>rxjava</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.vavr</groupId>
+      <artifactId>vavr</artifactId>
+      <version>0.10.6</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <scope>test</scope>
@@ -344,6 +370,25 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>flatten-maven-plugin</artifactId>
+      </plugin>
+      <!-- Run by scripts/mutate. -->
+      <plugin>
+        <groupId>org.pitest</groupId>
+        <artifactId>pitest-maven</artifactId>
+        <configuration>
+          <timeoutConstant>10000</timeoutConstant>
+          <jvmArgs>
+            <jvmArg>-Dtest.servers=none</jvmArg>
+            <jvmArg>-XX:TieredStopAtLevel=1</jvmArg>
+          </jvmArgs>
+          <targetTests>
+            <targetTest>dev.idempotent.spring.*</targetTest>
+          </targetTests>
+          <excludedGroups>
+            <excludedGroup>server</excludedGroup>
+            <excludedGroup>slow</excludedGroup>
+          </excludedGroups>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -2,6 +2,7 @@ package dev.idempotent.benchmarks;
 
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.Operation;
 import java.time.Duration;
 import java.util.Arrays;
@@ -149,7 +150,7 @@ public final class Report {
       Rig.reset();
       for (int stored = 0; stored < keys; stored += 10_000) {
         claim(10_000).stream()
-            .map(claim -> claim.returned(null))
+            .map(claim -> claim.end(Ending.returned(null)))
             .toList()
             .forEach(CompletableFuture::join);
       }
@@ -159,7 +160,10 @@ public final class Report {
       Rig.reset();
       List<Claim> claims = claim(running);
       row(running + " calls running", shareAsItIs());
-      claims.stream().map(Claim::release).toList().forEach(CompletableFuture::join);
+      claims.stream()
+          .map(claim -> claim.end(Ending.NEVER_STARTED))
+          .toList()
+          .forEach(CompletableFuture::join);
     }
     head("Arguments, keyed by fingerprint", "µs for each call", "Bytes allocated");
     Rounds rounds = Rounds.of(Mode.AverageTime, 1, "arguments100Kb", "arguments1Mb");

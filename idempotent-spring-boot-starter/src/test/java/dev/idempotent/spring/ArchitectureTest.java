@@ -1,6 +1,5 @@
 package dev.idempotent.spring;
 
-import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -14,7 +13,10 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import java.util.List;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Tag;
@@ -41,14 +43,25 @@ class ArchitectureTest {
     "dev.idempotent.spring.web",
     "dev.idempotent.spring.test"
   };
-  private static final String[] SHARED = {
-    "dev.idempotent.spring",
-    "..spring.web",
-    "..internal.policy",
-    "..internal.key",
-    "..internal.run",
-    "..internal.compat"
-  };
+
+  /**
+   * The internal packages that each of the starter's may use. Only auto-configuration knows all.
+   */
+  private static final Map<String, Set<String>> MAY_USE =
+      Map.ofEntries(
+          Map.entry("compat", Set.of()),
+          Map.entry("key", Set.of()),
+          Map.entry("codec", Set.of()),
+          Map.entry("tx", Set.of()),
+          Map.entry("policy", Set.of("key", "codec", "tx", "compat")),
+          Map.entry("run", Set.of("policy", "key", "tx", "compat")),
+          Map.entry("method", Set.of("run", "policy", "tx")),
+          Map.entry("http", Set.of("run", "policy", "key", "tx", "codec")),
+          Map.entry("submit", Set.of("run", "policy", "key")),
+          Map.entry("messaging", Set.of("run", "policy", "compat")),
+          Map.entry("redis", Set.of("compat")),
+          Map.entry("jdbc", Set.of("policy", "tx")),
+          Map.entry("observability", Set.of("run", "policy")));
 
   @Test
   void coreNeedsNothingButTheJdk() {
@@ -62,33 +75,56 @@ class ArchitectureTest {
   }
 
   @Test
-  void whatTheFrontsShareKnowsNoFrontAndNoStore() {
-    noClasses()
-        .that()
-        .resideInAnyPackage(SHARED)
-        .should()
-        .dependOnClassesThat(
-            resideInAPackage("dev.idempotent.spring..").and(not(resideInAnyPackage(SHARED))))
-        .check(MAIN);
+  void eachPackageUsesOnlyThoseThatItsJobNeeds() {
+    Map<String, Set<String>> uses = new HashMap<>();
+    for (JavaClass type : MAIN.that(resideInAPackage("dev.idempotent.spring.internal.."))) {
+      Set<String> used = uses.computeIfAbsent(partOf(type), part -> new HashSet<>());
+      type.getDirectDependenciesFromSelf().stream()
+          .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+          .filter(resideInAnyPackage("dev.idempotent.spring.internal..", "..spring.autoconfigure"))
+          .map(ArchitectureTest::partOf)
+          .filter(part -> !part.equals(partOf(type)))
+          .forEach(used::add);
+    }
+
+    assertThat(uses).isEqualTo(MAY_USE);
+  }
+
+  private static String partOf(JavaClass type) {
+    return type.getPackageName().replaceFirst(".*\\.internal\\.(\\w+).*", "$1");
   }
 
   @Test
-  void onlyAutoConfigurationKnowsTheStoresAndNothingKnowsIt() {
-    for (String part :
-        List.of(
-            "internal.redis",
-            "internal.jdbc",
-            "internal.messaging",
-            "internal.observability",
-            "autoconfigure")) {
-      noClasses()
-          .that()
-          .resideOutsideOfPackages("..spring." + part, "..spring.autoconfigure", "..spring.test")
-          .should()
-          .dependOnClassesThat()
-          .resideInAPackage("dev.idempotent.spring." + part)
-          .check(MAIN);
-    }
+  void onlyTheDriverAdmitsCallsAndEndsClaims() {
+    assertThat(usersOf(".*\\.guard\\.(Guard\\.admit|Claim\\.end)\\(.*")).containsExactly("Driver");
+  }
+
+  @Test
+  void onlyOneClassReadsOurAnnotations() {
+    assertThat(
+            usersOf(
+                "dev\\.idempotent\\.(Idempotent|spring\\.web\\.(?!SubmitTokens)\\w+)\\.\\w+\\(\\)"))
+        .containsExactly("Declaration");
+  }
+
+  private static Stream<String> usersOf(String member) {
+    return MAIN.stream()
+        .filter(
+            type ->
+                type.getAccessesFromSelf().stream()
+                    .anyMatch(access -> access.getTarget().getFullName().matches(member)))
+        .map(JavaClass::getSimpleName);
+  }
+
+  @Test
+  void onlyTxKnowsSpringsTransactions() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..internal.tx")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.springframework.transaction..")
+        .check(MAIN);
   }
 
   /** What {@code LibraryMember} lists is probed at start-up, and kept in a native image. */
@@ -102,8 +138,6 @@ class ArchitectureTest {
     noClasses()
         .that()
         .haveNameNotMatching(".*\\.(compat\\..*|key.ClassLayout|key.Fingerprint)")
-        .and()
-        .haveNameNotMatching(".*\\.run.WebAsyncTaskStyle")
         .should()
         .accessTargetWhere(
             DescribedPredicate.<JavaAccess<?>>describe(

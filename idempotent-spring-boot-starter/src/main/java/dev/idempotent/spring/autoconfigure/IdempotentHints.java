@@ -2,6 +2,7 @@ package dev.idempotent.spring.autoconfigure;
 
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.key.Expressions;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
@@ -17,8 +18,6 @@ import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
 import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
 import org.springframework.beans.factory.support.RegisteredBean;
 import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.MergedAnnotations;
-import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -39,7 +38,9 @@ final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAo
     if (type.getName().startsWith("org.springframework.")) {
       return null;
     }
-    Method[] guarded = ReflectionUtils.getUniqueDeclaredMethods(type, IdempotentHints::isGuarded);
+    Method[] guarded =
+        ReflectionUtils.getUniqueDeclaredMethods(
+            type, method -> AnnotatedMethod.of(method, type).isGuarded());
     if (guarded.length == 0) {
       return null;
     }
@@ -53,12 +54,6 @@ final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAo
         }
       }
     };
-  }
-
-  private static boolean isGuarded(Method method) {
-    return MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).stream()
-        .map(annotation -> annotation.getType().getPackageName())
-        .anyMatch(Set.of("dev.idempotent", "dev.idempotent.spring.web")::contains);
   }
 
   /** Keys read properties, fingerprints read fields of any depth, and replay binds results. */

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.autoconfigure;
 
+import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
 import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import org.apache.commons.logging.LogFactory;

@@ -1,9 +1,9 @@
 package dev.idempotent.spring.autoconfigure;
 
 import dev.idempotent.spring.internal.http.openapi.GuardedOperations;
+import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
-import dev.idempotent.spring.internal.run.GuardAdvisor;
-import java.util.List;
+import dev.idempotent.spring.internal.policy.Policies;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -20,7 +20,7 @@ public final class IdempotentOpenApiAutoConfiguration {
   @Bean
   @ConditionalOnMissingBean(name = "idempotentOpenApiCustomizer")
   GuardedOperations idempotentOpenApiCustomizer(
-      List<GuardAdvisor<?>> advisors, IdempotentProperties properties) {
-    return new GuardedOperations(advisors, properties);
+      Policies policies, IdempotentProperties properties) {
+    return new GuardedOperations(policies, properties);
   }
 }

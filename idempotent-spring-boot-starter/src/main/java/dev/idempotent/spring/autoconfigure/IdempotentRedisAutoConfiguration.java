@@ -1,5 +1,6 @@
 package dev.idempotent.spring.autoconfigure;
 
+import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.redis.RedisIdempotencyStore;
 import dev.idempotent.store.IdempotencyStore;

@@ -1,7 +1,7 @@
 package dev.idempotent.spring.test;
 
 import dev.idempotent.internal.guard.Guard;
-import dev.idempotent.spring.internal.run.Durability;
+import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -42,6 +42,6 @@ final class IdempotencyTestAutoConfiguration {
   @Bean
   @ConditionalOnMissingBean
   Durability idempotentTestDurability() {
-    return (transaction, operation) -> {};
+    return new Durability() {};
   }
 }

@@ -10,16 +10,14 @@ import dev.idempotent.Idempotent;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.CallerResolver;
 import dev.idempotent.spring.KeyScope;
-import dev.idempotent.spring.internal.run.CallContexts;
-import dev.idempotent.spring.internal.run.IdempotentAspect;
-import dev.idempotent.spring.internal.run.ThreadContext;
+import dev.idempotent.spring.internal.policy.Policies;
+import dev.idempotent.spring.internal.run.ServletRequests;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -33,7 +31,10 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.data.redis.serializer.RedisSerializer;
+import org.springframework.mock.web.MockHttpServletRequest;
+import org.springframework.mock.web.MockHttpServletResponse;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.web.filter.RequestContextFilter;
 
 @ExtendWith(OutputCaptureExtension.class)
 class ConfigurationTest {
@@ -65,8 +66,8 @@ class ConfigurationTest {
       assertThat(
               Integer.parseInt(RedisServer.shared().cli("TTL", TestApp.prefix(app) + "refund:1")))
           .isBetween(7100, 7200);
-      assertThat(app.getBean(IdempotentAspect.class).guardedMethods().values())
-          .extracting(guarded -> guarded.operation().lease())
+      assertThat(app.getBean(Policies.class).all())
+          .extracting(policy -> policy.operation().lease())
           .containsExactlyInAnyOrder(null, Duration.ofSeconds(45));
     }
   }
@@ -182,9 +183,15 @@ class ConfigurationTest {
   }
 
   @Test
-  void aResolverDecidesWhoCalls() {
-    try (var app = TestApp.of(Orders.class, Clerks.class).start()) {
-      app.getBean(Orders.class).refund("1");
+  void aResolverDecidesWhoCalls() throws Exception {
+    try (var app = TestApp.of(Orders.class, Clerks.class, ServletRequests.class).start()) {
+      MockHttpServletRequest request = new MockHttpServletRequest();
+      request.addHeader("X-Clerk", "clerk-7");
+      new RequestContextFilter()
+          .doFilter(
+              request,
+              new MockHttpServletResponse(),
+              (in, out) -> app.getBean(Orders.class).refund("1"));
 
       assertThat(TestApp.store(app).find(TestApp.prefix(app) + "refund:clerk-7:1").join())
           .isPresent();
@@ -235,16 +242,6 @@ class ConfigurationTest {
   }
 
   static class Clerks {
-    @Bean
-    CallContexts request() {
-      return () ->
-          new ThreadContext() {
-            @Override
-            public String header(String name) {
-              return Map.of("X-Clerk", "clerk-7").get(name);
-            }
-          };
-    }
 
     @Bean
     CallerResolver clerk() {

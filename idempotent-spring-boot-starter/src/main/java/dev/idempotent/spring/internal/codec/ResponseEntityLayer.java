@@ -3,16 +3,15 @@ package dev.idempotent.spring.internal.codec;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.springframework.http.HttpHeaders;
+import java.util.Objects;
 import org.springframework.http.ResponseEntity;
 
 /**
  * A {@code ResponseEntity}: {@code R}, the status and the number of header lines as ints, each
- * line's name and value by {@code writeUTF}, and the body. Cookies are credentials, so they stay
- * out of the store.
+ * line's name and value by {@code writeUTF}, and the body.
  */
 record ResponseEntityLayer(ResultLayer body) {
 
@@ -22,18 +21,16 @@ record ResponseEntityLayer(ResultLayer body) {
 
   private void write(Object value, DataOutputStream out) throws IOException {
     ResponseEntity<?> entity = (ResponseEntity<?>) value;
-    List<Map.Entry<String, String>> lines = new ArrayList<>();
-    entity
-        .getHeaders()
-        .forEach(
-            (name, values) -> {
-              if (!name.equalsIgnoreCase(HttpHeaders.SET_COOKIE)
-                  && !name.equalsIgnoreCase(HttpHeaders.SET_COOKIE2)) {
-                values.stream()
-                    .filter(text -> text != null)
-                    .forEach(text -> lines.add(Map.entry(name, text)));
-              }
-            });
+    Map<String, List<String>> headers = new LinkedHashMap<>();
+    entity.getHeaders().forEach(headers::put);
+    List<Map.Entry<String, String>> lines =
+        StoredHeaders.among(headers).entrySet().stream()
+            .flatMap(
+                header ->
+                    header.getValue().stream()
+                        .filter(Objects::nonNull)
+                        .map(text -> Map.entry(header.getKey(), text)))
+            .toList();
     out.writeInt(entity.getStatusCode().value());
     out.writeInt(lines.size());
     for (Map.Entry<String, String> line : lines) {

@@ -2,7 +2,6 @@ package dev.idempotent.spring.internal.codec;
 
 import dev.idempotent.internal.guard.Replay;
 import dev.idempotent.spring.ResultCodec;
-import dev.idempotent.spring.internal.run.ReplayCodecs;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -18,7 +17,7 @@ import org.springframework.util.function.SingletonSupplier;
  * Makes, at start-up, the codec with which a {@code REPLAY} method's results are stored and read
  * back. A stored result is the format's version, {@code 1}, and then its {@link ResultLayer}.
  */
-public final class StoredResults implements ReplayCodecs {
+public final class StoredResults {
 
   private static final char VERSION = '1';
 
@@ -36,7 +35,9 @@ public final class StoredResults implements ReplayCodecs {
                     .getIfAvailable(() -> JsonCodec.of(beans, maxBytes)));
   }
 
-  @Override
+  /**
+   * Returns the codec for a declared type; an {@link IllegalArgumentException} refuses the type.
+   */
   public Replay.Codec of(ResolvableType resultType) {
     return new Versioned(layer(resultType), maxBytes);
   }

@@ -1,4 +1,4 @@
-/** Internal: the stored form of method results. Types here may change in any release. */
+/** Internal: the stored form of method results. */
 @NullMarked
 package dev.idempotent.spring.internal.codec;
 

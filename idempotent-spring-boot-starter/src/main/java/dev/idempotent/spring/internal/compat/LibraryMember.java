@@ -76,6 +76,11 @@ public enum LibraryMember {
     return ReflectionUtils.invokeMethod((Method) probe(), target, arguments);
   }
 
+  /** Sets the field. */
+  public void set(Object target, Object value) {
+    ReflectionUtils.setField((Field) probe(), target, value);
+  }
+
   /** Keeps the members in a native image. */
   public static void registerHints(ReflectionHints hints) {
     for (LibraryMember each : values()) {

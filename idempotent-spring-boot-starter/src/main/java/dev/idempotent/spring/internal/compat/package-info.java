@@ -1,4 +1,4 @@
-/** Internal: what we take from other libraries by name. Types here may change in any release. */
+/** Internal: what we take from other libraries by name. */
 @NullMarked
 package dev.idempotent.spring.internal.compat;
 

@@ -10,10 +10,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Hashes the body that is written to it: JSON by what it says, anything else by its bytes. */
-public final class BodyDigest extends OutputStream {
+final class BodyDigest extends OutputStream {
 
   /** The most of a request that is kept in memory. Longer JSON counts by its bytes. */
-  public static final int MAX_BUFFERED = 1024 * 1024;
+  static final int MAX_BUFFERED = 1024 * 1024;
 
   private static final Pattern JSON =
       Pattern.compile("(?i)[^/]+/([^;]*\\+)?json\\s*+(;.*)?", Pattern.DOTALL);
@@ -22,14 +22,14 @@ public final class BodyDigest extends OutputStream {
   private @Nullable ByteArrayOutputStream json;
   private @Nullable String finished;
 
-  public BodyDigest(@Nullable String contentType) {
+  BodyDigest(@Nullable String contentType) {
     if (contentType != null && JSON.matcher(contentType).matches()) {
       json = new ByteArrayOutputStream();
     }
   }
 
   /** Returns the hash of the stream's content, and closes it. */
-  public static String of(@Nullable String contentType, InputStream body) throws IOException {
+  static String of(@Nullable String contentType, InputStream body) throws IOException {
     BodyDigest digest = new BodyDigest(contentType);
     try (body) {
       body.transferTo(digest);
@@ -53,7 +53,7 @@ public final class BodyDigest extends OutputStream {
   }
 
   /** Returns the hash of what was written until this was first called. */
-  public String finish() {
+  String finish() {
     if (finished == null) {
       String content = json == null ? null : JsonContent.fingerprint(json.toByteArray());
       json = null;

@@ -13,11 +13,11 @@ import org.springframework.web.filter.OncePerRequestFilter;
  * records only once the handler turns out to be annotated. With no order it is the last filter, so
  * that a replay passes through all others as the first response did.
  */
-public final class IdempotencyKeyFilter extends OncePerRequestFilter {
+final class IdempotencyKeyFilter extends OncePerRequestFilter {
 
   private final IdempotentProperties.Http settings;
 
-  public IdempotencyKeyFilter(IdempotentProperties.Http settings) {
+  IdempotencyKeyFilter(IdempotentProperties.Http settings) {
     this.settings = settings;
   }
 

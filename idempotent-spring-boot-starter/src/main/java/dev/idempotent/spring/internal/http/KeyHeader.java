@@ -9,6 +9,9 @@ import java.util.regex.Pattern;
 /** Reads the header: an RFC 8941 string as in the IETF draft, or bare text as Stripe sends it. */
 public record KeyHeader(String name) {
 
+  /** The response header that marks a replay, with the value {@code true}. */
+  public static final String REPLAYED = "Idempotent-Replayed";
+
   /** The most characters in a key. */
   public static final int MAX_LENGTH = 255;
 

@@ -17,12 +17,12 @@ import reactor.core.publisher.Mono;
  * no order it is the last filter, so that a replay passes through all others as the first response
  * did.
  */
-public final class KeyedWebFilter implements WebFilter {
+final class KeyedWebFilter implements WebFilter {
 
   private final IdempotentProperties.Http settings;
   private final ObjectProvider<WebExceptionHandler> errorPages;
 
-  public KeyedWebFilter(
+  KeyedWebFilter(
       IdempotentProperties.Http settings, ObjectProvider<WebExceptionHandler> errorPages) {
     this.settings = settings;
     this.errorPages = errorPages;

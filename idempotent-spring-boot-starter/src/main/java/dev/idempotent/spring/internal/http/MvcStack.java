@@ -6,15 +6,19 @@ import dev.idempotent.internal.guard.Admission;
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
-import dev.idempotent.internal.guard.ErrorCode;
-import dev.idempotent.spring.CallContext;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.run.Calls;
+import dev.idempotent.spring.internal.run.ControlFlow;
+import dev.idempotent.spring.internal.run.Driver;
+import dev.idempotent.spring.internal.run.GuardedInvocation;
+import dev.idempotent.spring.internal.run.Origin;
+import dev.idempotent.spring.internal.run.Reply;
+import dev.idempotent.spring.internal.run.RunningCall;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.converter.HttpMessageNotReadableException;
@@ -25,111 +29,87 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.ModelAndView;
 
 /**
- * Claims the key where the handler is called, and leaves the claim to the {@link ServletExchange}.
- * A replay has no value of the handler's type to return, so it leaves as an exception, which this
+ * Claims the key where the handler is called, and leaves the call to the {@link ServletExchange}. A
+ * replay has no value of the handler's type to return, so it leaves as an exception, which this
  * resolves.
  */
-public final class MvcStack implements WebStack, HandlerExceptionResolver, Ordered {
-
+record MvcStack(KeyedCalls keyed, Calls calls, Driver driver)
+    implements HeaderBeans.WebStack, HandlerExceptionResolver, Ordered {
   @Override
-  public MethodInterceptor interceptor(KeyedHandler handler) {
-    return invocation -> invoke(handler, invocation);
-  }
-
-  private static @Nullable Object invoke(KeyedHandler handler, MethodInvocation invocation)
-      throws Throwable {
-    CallContext context = handler.kit().contexts().current();
+  public @Nullable Object invoke(GuardedInvocation invocation) throws Throwable {
+    Policy policy = invocation.policy();
     HttpServletRequest request =
         RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
             ? current.getRequest()
             : null;
     List<String> lines =
-        request == null ? List.of() : Collections.list(request.getHeaders(handler.headerName()));
-    String key = handler.key(lines, context);
+        request == null ? List.of() : Collections.list(request.getHeaders(keyed.headerName()));
+    String key = keyed.key(policy, lines, calls.origin());
     if (key == null) {
-      return invocation.proceed();
+      return invocation.proceed(null);
     }
     ServletExchange exchange = ServletExchange.of(requireNonNull(request));
     if (exchange == null) {
-      throw handler.notServing(
+      throw KeyedCalls.notServing(
+          policy,
           "the request did not pass the bean idempotencyKeyFilter; give it to MockMvc, and let any filter that adds the header come before it");
     }
     if (!exchange.isGuarded()) {
-      throw handler.notServing("another handler called it; annotate that one");
+      throw KeyedCalls.notServing(policy, "another handler called it; annotate that one");
     }
     ServletHandlerRun run = exchange.run();
     if (run == null) {
-      run = admit(handler, key, invocation, context, exchange);
+      run = admit(invocation, key, exchange);
     }
     // A handler that another has called or forwarded to is part of that one's work.
-    return run.handler().equals(handler)
+    return run.policy().equals(policy)
         ? proceed(run, invocation, exchange)
-        : invocation.proceed();
+        : invocation.proceed(null);
   }
 
-  private static ServletHandlerRun admit(
-      KeyedHandler handler,
-      String key,
-      MethodInvocation invocation,
-      CallContext context,
-      ServletExchange exchange)
-      throws Throwable {
+  private ServletHandlerRun admit(
+      GuardedInvocation invocation, String key, ServletExchange exchange) throws Throwable {
+    Origin origin = calls.origin();
+    ServletDigestedRequest request = exchange.request();
     String fingerprint;
     try {
-      fingerprint = exchange.request().fingerprint(requireNonNull(context.requestLine()));
+      fingerprint = request.fingerprint(requireNonNull(origin.requestLine()));
     } catch (IOException failure) {
-      throw unreadable(exchange, failure);
+      throw new HttpMessageNotReadableException(
+          "Could not read the request's body", failure, new ServletServerHttpRequest(request));
     }
     Call call =
-        handler.call(
-            key, fingerprint, invocation.getArguments(), context, exchange::hasErrorStatus);
-    Admission admission = handler.kit().guard().admit(call).join();
+        keyed.call(
+            invocation, origin, key, fingerprint, request::lateDigest, exchange::hasErrorStatus);
+    Admission admission = driver.admit(call).join();
     if (!(admission instanceof Claim claim)) {
-      throw replay((Answer) admission, call, exchange);
+      throw new Replayed((Answer) admission);
     }
-    ServletHandlerRun run = new ServletHandlerRun(handler, claim);
+    ServletHandlerRun run =
+        new ServletHandlerRun(
+            invocation.policy(),
+            new RunningCall(claim, Reply.ofThread(invocation.policy().kind())));
     exchange.follow(run);
     return run;
   }
 
   private static @Nullable Object proceed(
-      ServletHandlerRun run, MethodInvocation invocation, ServletExchange exchange)
+      ServletHandlerRun run, GuardedInvocation invocation, ServletExchange exchange)
       throws Throwable {
-    Claim claim = run.claim();
     try {
       Object result = run.proceed(invocation);
-      if (!claim.isDuplicate()) {
+      if (!run.isDuplicate()) {
         exchange.handlerReturned();
         return result;
       }
     } catch (Throwable failure) {
-      if (!claim.isDuplicate()) {
+      if (!run.isDuplicate()) {
         throw failure;
       }
     }
     // The database knew the key, so the handler did not run.
     exchange.follow(null);
-    throw replay(claim.returned(null).join(), claim.call(), exchange);
-  }
-
-  /** Returns the signal for the answer's response; an answer without one throws its refusal. */
-  private static RuntimeException replay(Answer answer, Call call, ServletExchange exchange)
-      throws Throwable {
-    StoredResponse stored = (StoredResponse) requireNonNull(answer.get());
-    try {
-      return stored.lateDigest().equals(exchange.request().lateDigest())
-          ? new Replayed(stored)
-          : call.wording().error(ErrorCode.KEY_REUSED, null);
-    } catch (IOException failure) {
-      return unreadable(exchange, failure);
-    }
-  }
-
-  private static RuntimeException unreadable(ServletExchange exchange, IOException failure) {
-    return new HttpMessageNotReadableException(
-        "Could not read the request's body",
-        failure,
-        new ServletServerHttpRequest(exchange.request()));
+    throw new Replayed(run.end(() -> null).join());
   }
 
   /** Before all others, so that it sees each exception, and no catch-all sees a replay. */
@@ -160,14 +140,14 @@ public final class MvcStack implements WebStack, HandlerExceptionResolver, Order
     return new ModelAndView();
   }
 
-  private static final class Replayed extends RuntimeException {
+  private static final class Replayed extends ControlFlow {
     private static final long serialVersionUID = 1L;
-
     private final transient StoredResponse response;
 
-    Replayed(StoredResponse response) {
-      super("The first response is sent again; let this exception pass", null, false, false);
-      this.response = response;
+    /** An answer without a response throws its refusal. */
+    Replayed(Answer answer) throws Throwable {
+      super("The first response is sent again; let this exception pass");
+      this.response = (StoredResponse) requireNonNull(answer.get());
     }
   }
 }

@@ -1,13 +1,12 @@
 package dev.idempotent.spring.internal.http;
 
-import dev.idempotent.internal.guard.Claim;
-import dev.idempotent.spring.web.IdempotencyKey;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.run.RunningCall;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
-import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilterChain;
@@ -42,8 +41,7 @@ final class ReactiveExchange {
 
   /** Returns whether the request has been mapped to an annotated handler. */
   boolean isGuarded() {
-    return handler() instanceof HandlerMethod method
-        && method.hasMethodAnnotation(IdempotencyKey.class);
+    return KeyedCalls.isGuarded(handler());
   }
 
   /**
@@ -64,8 +62,8 @@ final class ReactiveExchange {
     return run;
   }
 
-  ReactiveHandlerRun start(KeyedHandler handler, Claim claim, AtomicBoolean errorStatus) {
-    ReactiveHandlerRun started = new ReactiveHandlerRun(handler, claim, response, errorStatus);
+  ReactiveHandlerRun start(Policy policy, RunningCall call, AtomicBoolean errorStatus) {
+    ReactiveHandlerRun started = new ReactiveHandlerRun(policy, call, response, errorStatus);
     response.handlerStarts();
     run = started;
     return started;

@@ -1,30 +1,33 @@
 package dev.idempotent.spring.internal.http;
 
 import dev.idempotent.internal.guard.Answer;
-import dev.idempotent.internal.guard.Claim;
-import dev.idempotent.spring.internal.run.Admissions;
-import dev.idempotent.spring.internal.run.PendingClaim;
+import dev.idempotent.internal.guard.Ending;
+import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.policy.ResultKind;
+import dev.idempotent.spring.internal.run.Driver;
+import dev.idempotent.spring.internal.run.GuardedInvocation;
+import dev.idempotent.spring.internal.run.PendingCall;
+import dev.idempotent.spring.internal.run.Publishers;
+import dev.idempotent.spring.internal.run.RunningCall;
+import dev.idempotent.spring.internal.tx.ReactiveTransaction;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatusCode;
-import org.springframework.web.reactive.result.view.Rendering;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
-/** A handler's work under its claim. */
-@SuppressWarnings("FutureReturnValueIgnored") // A claim's futures never fail.
+/**
+ * Notes how a WebFlux handler's work ends. The {@link ReactiveExchange} says when to end its call.
+ */
 final class ReactiveHandlerRun {
-
-  private final KeyedHandler handler;
+  private final Policy policy;
   private final ReactiveRecordedResponse response;
   private final AtomicBoolean errorStatus;
-  private final AtomicReference<@Nullable Claim> open;
+  private final AtomicReference<@Nullable RunningCall> open;
   private final boolean stream;
   private volatile @Nullable Object result;
   private volatile @Nullable Throwable failure;
@@ -32,35 +35,36 @@ final class ReactiveHandlerRun {
 
   /** {@code errorStatus} is set if the handler ends with a status of 400 or above. */
   ReactiveHandlerRun(
-      KeyedHandler handler,
-      Claim claim,
+      Policy policy,
+      RunningCall call,
       ReactiveRecordedResponse response,
       AtomicBoolean errorStatus) {
-    this.handler = handler;
+    this.policy = policy;
     this.response = response;
     this.errorStatus = errorStatus;
-    this.open = new AtomicReference<>(claim);
-    this.stream = handler.method().returnType().toClass() != Mono.class;
+    this.open = new AtomicReference<>(call);
+    this.stream = policy.kind() == ResultKind.STREAM;
   }
 
   /** Watches the work. Retrying advice further out may have it run again; the last run counts. */
-  Flux<Object> follow(KeyedHandler called, Flux<Object> work, ContextView view) {
-    Claim claim = open.get();
+  Flux<Object> follow(GuardedInvocation invocation, ContextView view) {
+    RunningCall call = open.get();
     // A handler that another has called is part of that one's work.
-    if (claim == null || !called.equals(handler)) {
-      return work;
+    if (call == null || !invocation.policy().equals(policy)) {
+      return Publishers.work(invocation, null);
     }
     finished = false;
     result = null;
     Flux<Object> watched =
-        work.doOnNext(value -> result = value)
-            .doOnError(this::finish)
-            .doOnComplete(() -> finish(null));
+        Publishers.work(invocation, call)
+            .doOnNext(value -> result = value)
+            .doOnError(thrown -> finish(call, thrown))
+            .doOnComplete(() -> finish(call, null));
     if (stream) {
       return watched;
     }
     // Behind a future, only the work itself refers to what notices its loss.
-    PendingClaim pending = new PendingClaim(claim, lost -> abandon());
+    PendingCall pending = new PendingCall(call, lost -> abandon());
     CompletableFuture<?> end =
         watched
             .singleOrEmpty()
@@ -70,9 +74,14 @@ final class ReactiveHandlerRun {
     return Flux.from(Mono.fromFuture(end, true));
   }
 
-  private void finish(@Nullable Throwable thrown) {
-    HttpStatusCode rendered = result instanceof Rendering rendering ? rendering.status() : null;
-    errorStatus.set(response.status() >= 400 || (rendered != null && rendered.isError()));
+  private void finish(RunningCall call, @Nullable Throwable thrown) {
+    // A filter's transaction is rolled back when its client leaves, and the work goes on without
+    // it.
+    if (call.claim().call().transaction() instanceof ReactiveTransaction callers
+        && callers.hasEnded()) {
+      call.claim().learn(Fact.MAY_HAVE_HAPPENED);
+    }
+    errorStatus.set(response.status() >= 400);
     failure = thrown;
     finished = true;
   }
@@ -88,33 +97,32 @@ final class ReactiveHandlerRun {
 
   /** Returns whether the response to an exception that nothing handled is to be stored. */
   boolean storesErrorPage() {
-    return handler.replaysErrors() && open.get() != null && !response.isCommitted();
+    return policy.replayErrors() && open.get() != null && !response.isCommitted();
   }
 
-  /** Ends the claim, once. Unless {@code whole}, there is no response to keep. */
+  /** Ends the call, once. Unless {@code whole}, there is no response to keep. */
   Mono<Void> end(boolean whole) {
-    Claim claim = open.getAndSet(null);
-    return claim == null
+    RunningCall call = open.getAndSet(null);
+    return call == null
         ? Mono.empty()
-        : Mono.fromFuture(settle(claim, whole), true).publishOn(Admissions.SCHEDULER).then();
+        : Mono.fromFuture(
+            settle(call, whole).thenAcceptAsync(Answer::report, Publishers.EXECUTOR), true);
   }
 
   void abandon() {
-    Optional.ofNullable(open.getAndSet(null)).ifPresent(Claim::abandon);
+    Optional.ofNullable(open.getAndSet(null))
+        .ifPresent(call -> Driver.endUnheard(call, Ending.UNSEEN));
   }
 
-  private CompletableFuture<Answer> settle(Claim claim, boolean whole) {
+  private CompletableFuture<Answer> settle(RunningCall call, boolean whole) {
     Throwable thrown = failure;
     // A stream that breaks off does not undo what it has reported.
-    boolean brokeOff = thrown != null && stream && !whole && response.isCommitted();
-    if (!finished || brokeOff || thrown instanceof CancellationException) {
-      return claim.abandon();
+    if (!finished || (thrown != null && stream && !whole && response.isCommitted())) {
+      return Driver.end(call, Ending.UNSEEN);
     }
     // After a success, an error status tells that the response could not be made.
-    boolean keep = whole && (handler.replaysErrors() || response.status() < 400);
-    Supplier<@Nullable StoredResponse> recorded = () -> keep ? response.recorded() : null;
-    return thrown == null
-        ? handler.returned(claim, result, recorded)
-        : handler.threw(claim, thrown, recorded);
+    boolean keep = whole && (policy.replayErrors() || (thrown == null && response.status() < 400));
+    return KeyedCalls.end(
+        policy, call, Ending.of(result, thrown), () -> keep ? response.recorded() : null);
   }
 }

@@ -149,7 +149,7 @@ final class ReactiveRecordedResponse extends ServerHttpResponseDecorator {
   Mono<Void> replay(StoredResponse stored) {
     setRawStatusCode(stored.status());
     stored.headers().forEach(getHeaders()::put);
-    getHeaders().set(StoredResponse.REPLAYED, "true");
+    getHeaders().set(KeyHeader.REPLAYED, "true");
     if (stored.kind() == StoredResponse.Kind.ERROR || stored.body().length == 0) {
       return super.setComplete();
     }

@@ -1,19 +1,20 @@
 package dev.idempotent.spring.internal.http;
 
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestEvent;
 import jakarta.servlet.ServletRequestListener;
 import jakarta.servlet.http.HttpServletRequest;
 
 /** Ends a claim that has waited for an error page which the server then did not dispatch to. */
-public final class RequestEnds implements ServletRequestListener {
+final class RequestEnds implements ServletRequestListener {
 
   private static final String ATTRIBUTE = RequestEnds.class.getName();
 
   private final String header;
 
-  public RequestEnds(String header) {
-    this.header = header;
+  RequestEnds(IdempotentProperties properties) {
+    this.header = properties.http().header();
   }
 
   /** Returns whether this request's end will be seen, which under MockMvc it is not. */

@@ -15,23 +15,23 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Fields and parts count in any order, except among those of one name.
  */
-public final class RequestFingerprint {
+final class RequestFingerprint {
 
   private final String requestLine;
   private final Map<String, List<Object>> members = new HashMap<>();
 
   /** Takes {@link dev.idempotent.spring.CallContext#requestLine()}. */
-  public RequestFingerprint(String requestLine) {
+  RequestFingerprint(String requestLine) {
     this.requestLine = requestLine;
   }
 
   /** Adds a form's field, decoded. */
-  public RequestFingerprint field(String name, String value) {
+  RequestFingerprint field(String name, String value) {
     return member(name, value);
   }
 
   /** Adds a multipart request's part, by its {@link BodyDigest}. */
-  public RequestFingerprint part(String name, @Nullable String filename, String digest) {
+  RequestFingerprint part(String name, @Nullable String filename, String digest) {
     return member(name, Arrays.asList(filename, digest));
   }
 
@@ -41,7 +41,7 @@ public final class RequestFingerprint {
   }
 
   /** Returns the fingerprint, given the {@link BodyDigest} of any body that was not taken apart. */
-  public String finish(@Nullable String bodyDigest) {
+  String finish(@Nullable String bodyDigest) {
     return Fingerprint.of(requestLine, members, bodyDigest);
   }
 }

@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.http;
 
-import dev.idempotent.spring.web.IdempotencyKey;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -16,7 +15,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.async.WebAsyncManager;
 import org.springframework.web.context.request.async.WebAsyncUtils;
-import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerMapping;
 
 /**
@@ -67,9 +65,7 @@ final class ServletExchange implements AsyncListener {
 
   /** Returns whether the request has been mapped to an annotated handler. */
   boolean isGuarded() {
-    if (!guarded
-        && handler(request) instanceof HandlerMethod method
-        && method.hasMethodAnnotation(IdempotencyKey.class)) {
+    if (!guarded && KeyedCalls.isGuarded(handler(request))) {
       guarded = true;
     }
     return guarded;
@@ -189,7 +185,7 @@ final class ServletExchange implements AsyncListener {
 
   private boolean needsErrorPage(ServletHandlerRun run) {
     boolean stored =
-        run.handler().replaysErrors() || (response.isError() && response.getStatus() < 400);
+        run.policy().replayErrors() || (response.isError() && response.getStatus() < 400);
     return stored && (escaped || response.isError()) && !cutShort && RequestEnds.willTell(request);
   }
 
@@ -208,12 +204,12 @@ final class ServletExchange implements AsyncListener {
     if (cutShort || suspended) {
       run.endWithoutResponse();
     } else {
-      run.end(() -> toStore(run)).join();
+      run.end(() -> toStore(run)).join().report();
     }
   }
 
   private @Nullable StoredResponse toStore(ServletHandlerRun run) {
-    if (exceptionSeen && !run.handler().replaysErrors()) {
+    if (exceptionSeen && !run.policy().replayErrors()) {
       return null;
     }
     StoredResponse recorded = escaped ? SERVER_ERROR : response.recorded();

@@ -89,7 +89,7 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
     body.clear(true);
     target.setStatus(stored.status());
     stored.headers().forEach(this::replayHeader);
-    target.setHeader(StoredResponse.REPLAYED, "true");
+    target.setHeader(KeyHeader.REPLAYED, "true");
     if (stored.kind() == Kind.REDIRECT) {
       target.sendRedirect(getHeader(LOCATION));
     } else if (stored.kind() == Kind.ERROR) {

@@ -18,21 +18,18 @@ import java.util.Objects;
  *     the claim, else empty
  */
 @SuppressWarnings("ArrayRecordComponent") // Bodies can be large, so they are not copied.
-public record StoredResponse(
+record StoredResponse(
     Kind kind, int status, Map<String, List<String>> headers, byte[] body, String lateDigest) {
-
-  /** The header that marks a replay, with the value {@code true}. */
-  public static final String REPLAYED = "Idempotent-Replayed";
 
   private static final int VERSION = '1';
 
   /** Creates a response that the application wrote itself, to a request that was read whole. */
-  public StoredResponse(int status, Map<String, List<String>> headers, byte[] body) {
+  StoredResponse(int status, Map<String, List<String>> headers, byte[] body) {
     this(Kind.WRITTEN, status, headers, body, "");
   }
 
   /** Returns a copy with this {@link #lateDigest()}. */
-  public StoredResponse withLateDigest(String digest) {
+  StoredResponse withLateDigest(String digest) {
     return new StoredResponse(kind, status, headers, body, digest);
   }
 
@@ -78,7 +75,7 @@ public record StoredResponse(
   }
 
   /** Who makes the response. The names are stored. */
-  public enum Kind {
+  enum Kind {
     /** The application. */
     WRITTEN,
     /** The server, which redirects to the {@code Location} header after resolving it. */

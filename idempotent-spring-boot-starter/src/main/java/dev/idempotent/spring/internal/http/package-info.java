@@ -1,7 +1,4 @@
-/**
- * Internal: the Idempotency-Key header, as far as it is the same on every web stack. Types here may
- * change in any release.
- */
+/** Internal: the Idempotency-Key header, on Spring MVC and WebFlux. */
 @NullMarked
 package dev.idempotent.spring.internal.http;
 

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.ClassUtils;
 
 /** One database's table, and the threads and connections that reach it outside a transaction. */
@@ -69,6 +70,12 @@ final class Database implements AutoCloseable {
             }
           }
         });
+  }
+
+  /** Runs statements in this thread's transaction, and fails as the application's own would. */
+  boolean join(Work<Boolean> work) {
+    return Boolean.TRUE.equals(
+        new JdbcTemplate(source).execute((Connection connection) -> work.on(connection)));
   }
 
   private static <T> T withAutoCommit(DataSource source, Work<T> work) throws SQLException {

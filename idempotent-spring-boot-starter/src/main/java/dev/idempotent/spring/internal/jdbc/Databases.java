@@ -8,24 +8,26 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.sql.DataSource;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 
 /** The databases in use. None is touched before the store or a durable method asks for it. */
-public final class Databases implements AutoCloseable {
+@DependsOnDatabaseInitialization
+final class Databases implements AutoCloseable {
 
   /** The name of the bean that, if there is one, gives the store its connections. */
-  public static final String STORE_DATA_SOURCE = "idempotentDataSource";
+  static final String STORE_DATA_SOURCE = "idempotentDataSource";
 
   private final IdempotentProperties properties;
   private final Map<DataSource, Database> open = new HashMap<>();
   // Opening does I/O, which under a monitor would pin a virtual thread.
   private final Lock opening = new ReentrantLock();
 
-  public Databases(IdempotentProperties properties) {
+  Databases(IdempotentProperties properties) {
     this.properties = properties;
   }
 
   /** Returns the store in this database; {@code dedicated} says that nothing else uses the pool. */
-  public IdempotencyStore store(DataSource source, boolean dedicated) {
+  IdempotencyStore store(DataSource source, boolean dedicated) {
     Database database = open(source, dedicated);
     if (!dedicated && !database.hasOwnPool()) {
       LogFactory.getLog(Databases.class)

@@ -3,23 +3,22 @@ package dev.idempotent.spring.internal.jdbc;
 import static dev.idempotent.store.State.DONE;
 
 import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.spring.internal.tx.Durability;
+import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
-import org.springframework.transaction.IllegalTransactionStateException;
-import org.springframework.transaction.TransactionStatus;
-import org.springframework.transaction.interceptor.TransactionAspectSupport;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * One call's row, in the method's transaction. It is written as done before the method runs: nobody
@@ -36,33 +35,44 @@ final class DurableRecord {
   private final Duration timeout;
   private final Row row;
   private final byte[] bareReceipt;
-  private final TransactionStatus transaction;
+  private final ThreadTransaction transaction = ThreadTransaction.CURRENT;
   private final long owner = ThreadLocalRandom.current().nextLong();
 
   DurableRecord(Claim claim, Database database, Duration life, Duration timeout) {
-    if (!Transactions.isWritingTo(database.source)) {
-      throw new IllegalTransactionStateException(
-          "The durable operation "
-              + claim.call().operation().name()
-              + " is not in a transaction that can write to its database. If its caller's is read-only or has ended, use propagation REQUIRES_NEW.");
-    }
+    transaction.requireWritingTo(database.source, claim.call().operation().name());
     this.claim = claim;
     this.database = database;
     this.life = life;
     this.timeout = timeout;
     this.row = Row.durable(claim.call().key());
-    this.bareReceipt = claim.receiptWithoutResult();
-    this.transaction = TransactionAspectSupport.currentTransactionStatus();
+    this.bareReceipt = claim.call().receiptFor(null);
+  }
+
+  /** See {@link Durability#record}. */
+  @Nullable Object around(Durability.ThrowingWork method, BooleanSupplier leftOut)
+      throws Throwable {
+    if (!database.join(this::insert)) {
+      return null;
+    }
+    Object result;
+    try {
+      result = method.run();
+    } catch (Throwable failure) {
+      threw(failure);
+      throw failure;
+    }
+    if (leftOut.getAsBoolean()) {
+      delete();
+    } else {
+      returned(result);
+    }
+    return result;
   }
 
   /** Writes the row, or tells the claim of the one that is there and returns false. */
-  boolean insert() {
-    return Transactions.join(
-        database.source,
-        connection -> {
-          claim.found(earlier(connection));
-          return !claim.isDuplicate();
-        });
+  private boolean insert(Connection connection) throws SQLException {
+    Optional.ofNullable(earlier(connection)).ifPresent(claim::found);
+    return !claim.isDuplicate();
   }
 
   private @Nullable Entry earlier(Connection connection) throws SQLException {
@@ -70,7 +80,7 @@ final class DurableRecord {
       return database
           .table
           .take(connection, row, owner, DONE, life, bareReceipt)
-          .map(entry -> isUncommitted(entry) ? IN_PROGRESS : entry)
+          .map(entry -> transaction.isMarked(entry.owner()) ? IN_PROGRESS : entry)
           .orElse(null);
     } catch (SQLException failure) {
       if (!Dialect.isContention(failure)) {
@@ -83,20 +93,20 @@ final class DurableRecord {
   }
 
   /** Keeps the row with the result's receipt, unless the call failed and may be tried again. */
-  void returned(@Nullable Object result) {
+  private void returned(@Nullable Object result) {
     if (transaction.isRollbackOnly()) {
       return;
     }
-    if (claim.isFailure(result)) {
+    if (claim.call().isFailure(result)) {
       delete();
     } else if (bareReceipt.length > 0) {
-      keep(claim.receiptFor(result));
+      keep(claim.call().receiptFor(() -> result));
     }
   }
 
   private void keep(byte[] receipt) {
     if (!Arrays.equals(receipt, bareReceipt)) {
-      Transactions.join(database.source, rewriting(DONE, receipt));
+      database.join(rewriting(DONE, receipt));
       return;
     }
     // An HTTP response is made only after the commit, so it follows on its own.
@@ -110,11 +120,12 @@ final class DurableRecord {
   }
 
   /** Leaves the row to the transaction: if the exception lets the writes commit, it commits too. */
-  void threw(Throwable failure) {
-    TransactionSynchronizationManager.registerSynchronization(new Uncommitted(owner));
-    if (claim.leavesOutcomeUnknown(failure)) {
+  private void threw(Throwable failure) {
+    // Marked, so that a retry in the same transaction does not report the row as done.
+    transaction.mark(owner);
+    if (claim.call().operation().keepsKeyOn(failure)) {
       try {
-        Transactions.join(database.source, rewriting(State.UNKNOWN, bareReceipt));
+        database.join(rewriting(State.UNKNOWN, bareReceipt));
       } catch (DataAccessException broken) {
         // The caller must get the method's exception, and a row left as done stops a retry too.
         LogFactory.getLog(DurableRecord.class).debug("Could not mark a row as unknown", broken);
@@ -122,9 +133,8 @@ final class DurableRecord {
     }
   }
 
-  void delete() {
-    Transactions.join(
-        database.source,
+  private void delete() {
+    database.join(
         connection -> {
           try {
             return database.table.delete(connection, row, owner, DONE);
@@ -142,12 +152,4 @@ final class DurableRecord {
   private Database.Work<Boolean> rewriting(State state, byte[] receipt) {
     return connection -> database.table.rewrite(connection, row, owner, DONE, state, life, receipt);
   }
-
-  private static boolean isUncommitted(Entry entry) {
-    return TransactionSynchronizationManager.getSynchronizations()
-        .contains(new Uncommitted(entry.owner()));
-  }
-
-  /** Marks a failed call's row, so that a retry in the same transaction does not report it done. */
-  private record Uncommitted(long owner) implements TransactionSynchronization {}
 }

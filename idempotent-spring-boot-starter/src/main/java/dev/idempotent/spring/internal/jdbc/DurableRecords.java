@@ -8,8 +8,9 @@ import dev.idempotent.internal.guard.Keys;
 import dev.idempotent.internal.guard.Ledger;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
-import dev.idempotent.spring.internal.run.Durability;
-import dev.idempotent.spring.internal.run.MethodTransaction;
+import dev.idempotent.spring.internal.tx.Durability;
+import dev.idempotent.spring.internal.tx.MethodTransaction;
+import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import dev.idempotent.store.Entry;
 import java.time.Duration;
 import java.util.Collections;
@@ -20,19 +21,21 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.dao.DataAccessException;
 
 /** Knows the database of each durable operation, and finds and frees keys there. */
-public final class DurableRecords implements Durability, Ledger {
+final class DurableRecords implements Durability, Ledger {
 
   private final Databases databases;
   private final IdempotentProperties properties;
   private final BeanFactory beans;
   private final Map<String, Database> byOperation = new ConcurrentHashMap<>();
 
-  public DurableRecords(Databases databases, IdempotentProperties properties, BeanFactory beans) {
+  DurableRecords(Databases databases, IdempotentProperties properties, BeanFactory beans) {
     this.databases = databases;
     this.properties = properties;
     this.beans = beans;
@@ -40,7 +43,7 @@ public final class DurableRecords implements Durability, Ledger {
 
   @Override
   public void prepare(MethodTransaction transaction, Operation operation) {
-    Database database = databases.open(Transactions.dataSourceOf(transaction, beans), false);
+    Database database = databases.open(transaction.dataSource(), false);
     if (!database.equals(byOperation.computeIfAbsent(operation.name(), name -> database))) {
       throw new IllegalArgumentException(
           "a durable method of the same name commits to another database, where neither would see the other's rows; give each its own name");
@@ -48,11 +51,14 @@ public final class DurableRecords implements Durability, Ledger {
     beans.getBean(Guard.class).backWith(this);
   }
 
-  DurableRecord recordOf(Claim claim) {
+  @Override
+  public @Nullable Object record(Claim claim, ThrowingWork method, BooleanSupplier leftOut)
+      throws Throwable {
     Operation operation = claim.call().operation();
     Duration life = Collections.max(List.of(properties.jdbc().retention(), operation.ttl()));
     Database database = Objects.requireNonNull(byOperation.get(operation.name()));
-    return new DurableRecord(claim, database, life, properties.storeTimeout());
+    return new DurableRecord(claim, database, life, properties.storeTimeout())
+        .around(method, leftOut);
   }
 
   @Override
@@ -79,8 +85,8 @@ public final class DurableRecords implements Durability, Ledger {
   private static CompletableFuture<Boolean> remove(Database database, Row row) {
     Database.Work<Boolean> deletion = connection -> database.table.delete(connection, row);
     try {
-      return Transactions.isWritingTo(database.source)
-          ? completedFuture(Transactions.join(database.source, deletion))
+      return ThreadTransaction.CURRENT.writesTo(database.source)
+          ? completedFuture(database.join(deletion))
           : database.submit(deletion);
     } catch (DataAccessException failure) {
       return CompletableFuture.failedFuture(failure);

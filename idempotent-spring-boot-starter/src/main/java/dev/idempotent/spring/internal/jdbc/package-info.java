@@ -1,7 +1,4 @@
-/**
- * Internal: the database table, as the record behind {@code durable} and as a store. Types here may
- * change in any release.
- */
+/** Internal: the database table, as the record behind {@code durable} and as a store. */
 @NullMarked
 package dev.idempotent.spring.internal.jdbc;
 

@@ -3,6 +3,7 @@ package dev.idempotent.spring.internal.key;
 import dev.idempotent.internal.guard.Hash;
 import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.CallerResolver;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
@@ -12,8 +13,8 @@ public final class Callers {
   private final @Nullable CallerResolver resolver;
 
   /** Uses the application's resolver if it has one. */
-  public Callers(@Nullable CallerResolver resolver) {
-    this.resolver = resolver;
+  Callers(Optional<CallerResolver> resolver) {
+    this.resolver = resolver.orElse(null);
   }
 
   /** Returns the caller, by address if by nothing else. */

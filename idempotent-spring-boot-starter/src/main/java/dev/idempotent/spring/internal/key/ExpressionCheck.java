@@ -1,5 +1,7 @@
 package dev.idempotent.spring.internal.key;
 
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -22,9 +24,17 @@ import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Finds, at start-up, the mistakes that SpEL would turn into a null or an unstable key. */
+/**
+ * Finds, at start-up, the mistakes that SpEL would turn into a null or an unstable key.
+ *
+ * @param positions of the parameters, by their names and then by {@code p0} and {@code a0}
+ */
 record ExpressionCheck(
-    String attribute, boolean seesResult, Parameters parameters, BeanFactory beans) {
+    String attribute,
+    boolean seesResult,
+    Map<String, Integer> positions,
+    List<Class<?>> types,
+    BeanFactory beans) {
 
   private static final Pattern UNSTABLE_METHOD =
       Pattern.compile(
@@ -76,13 +86,24 @@ record ExpressionCheck(
   private void checkVariable(String name) {
     boolean builtIn =
         name.equals("root") || name.equals("this") || (seesResult && name.equals("result"));
-    if (!builtIn && parameters.position(name) < 0) {
+    if (!builtIn && !positions.containsKey(name)) {
       throw mistake(
           "uses #"
               + name
               + ", which is unknown; "
-              + (name.equals("result") ? "only releaseIf sees the result" : parameters.hint()));
+              + (name.equals("result") ? "only releaseIf sees the result" : hint()));
     }
+  }
+
+  /** Says what could have been meant instead of an unknown name. */
+  private String hint() {
+    if (types.isEmpty()) {
+      return "the method has no parameters";
+    }
+    List<String> names = List.copyOf(positions.keySet()).subList(0, types.size());
+    return names.get(0).equals("p0")
+        ? "the class was compiled without parameter names: compile with -parameters, or write #p0"
+        : "the parameters are #" + String.join(", #", names);
   }
 
   private void checkRootMember(SpelNode node) {
@@ -106,7 +127,8 @@ record ExpressionCheck(
       checkRootMember(step);
     } else if (start instanceof VariableReference
         && step instanceof PropertyOrFieldReference property) {
-      Class<?> type = parameters.type(text.substring(1));
+      Integer position = positions.get(text.substring(1));
+      Class<?> type = position == null ? Object.class : types.get(position);
       String name = property.getName();
       // Only a record is known to have no subclass with more properties.
       if (type.isRecord()

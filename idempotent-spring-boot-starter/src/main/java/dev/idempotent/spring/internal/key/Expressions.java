@@ -1,10 +1,15 @@
 package dev.idempotent.spring.internal.key;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.idempotent.spring.CallContext;
 import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
@@ -32,38 +37,46 @@ public final class Expressions {
   // Compiled expressions would bypass the null checks, and fail when an argument's class changes.
   private static final SpelParserConfiguration CONFIGURATION =
       new SpelParserConfiguration(SpelCompilerMode.OFF, null);
+
   static final SpelExpressionParser PARSER = new SpelExpressionParser(CONFIGURATION);
 
-  private final Parameters parameters;
+  private final Map<String, Integer> positions = new LinkedHashMap<>();
+  private final List<Class<?>> types;
   private final BeanFactory beans;
   private final Callers callers;
   private final StandardEvaluationContext shared = new StandardEvaluationContext();
 
   /** Takes parameter names from the declarations of one method, the first taking precedence. */
   public Expressions(List<Method> declarations, BeanFactory beans, Callers callers) {
-    this.parameters = new Parameters(declarations);
+    this.types = List.of(declarations.get(declarations.size() - 1).getParameterTypes());
     this.beans = beans;
     this.callers = callers;
+    for (Method declaration : declarations) {
+      Parameter[] parameters = declaration.getParameters();
+      for (int i = 0; i < parameters.length && parameters[i].isNamePresent(); i++) {
+        positions.putIfAbsent(parameters[i].getName(), i);
+      }
+    }
+    for (int i = 0; i < types.size(); i++) {
+      positions.putIfAbsent("p" + i, i);
+      positions.putIfAbsent("a" + i, i);
+    }
     shared.setBeanResolver(new BeanFactoryResolver(beans));
     shared.setTypeLocator(
         new StandardTypeLocator(declarations.get(0).getDeclaringClass().getClassLoader()));
   }
 
-  /** Returns the expression that gives a call's key. */
-  public KeyExpression key(String source) {
+  /** Returns what gives a call's key, or throws {@link UnusableKeyException} if it has none. */
+  public BiFunction<@Nullable Object[], CallContext, String> key(String source) {
     SpelNode written = parse("key", source);
-    new ExpressionCheck("key", false, parameters, beans).check(written, true);
-    SpelNode tree = parse("key", Join.rewrite(source, written));
-    return new KeyExpression(
-        source,
-        (arguments, root) -> tree.getValue(new Evaluation(source, arguments, Join.MARKERS, root)),
-        callers);
+    new ExpressionCheck("key", false, positions, types, beans).check(written, true);
+    return new KeyExpression(this, source, parse("key", Join.rewrite(source, written)), callers);
   }
 
   /** Returns a test of the arguments and, if {@code seesResult}, of {@code #result}. */
   public Condition condition(String attribute, String source, boolean seesResult) {
     SpelNode tree = parse(attribute, source);
-    new ExpressionCheck(attribute, seesResult, parameters, beans).check(tree, true);
+    new ExpressionCheck(attribute, seesResult, positions, types, beans).check(tree, true);
     return (arguments, context, result) -> {
       Map<String, ?> extra = seesResult ? Collections.singletonMap("result", result) : Map.of();
       Evaluation call =
@@ -85,7 +98,7 @@ public final class Expressions {
    * One call's variables, over the shared context. Spring's {@code MethodBasedEvaluationContext} is
    * built anew for each call, which is slower, and knows the names of one declaration only.
    */
-  private final class Evaluation extends ExpressionState {
+  final class Evaluation extends ExpressionState {
     private final String source;
     private final @Nullable Object[] arguments;
     private final Map<String, ?> extra;
@@ -100,7 +113,9 @@ public final class Expressions {
     @Override
     public TypedValue lookupVariable(String name) {
       return new TypedValue(
-          extra.containsKey(name) ? extra.get(name) : arguments[parameters.position(name)]);
+          extra.containsKey(name)
+              ? extra.get(name)
+              : arguments[requireNonNull(positions.get(name))]);
     }
 
     // Unlike an OperatorOverloader, this does not count toward SpEL's limit on operations.

@@ -11,12 +11,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelMessage;
+import org.springframework.expression.spel.SpelNode;
 
 /**
  * A parsed {@code key}, which a front evaluates for each call. If any value in it is absent, the
  * call gets no key, and not one such as "null" that unrelated calls would share.
  */
-public final class KeyExpression {
+record KeyExpression(Expressions method, String source, SpelNode tree, Callers callers)
+    implements BiFunction<@Nullable Object[], CallContext, String> {
 
   private static final Set<SpelMessage> ABSENT_ON_THE_WAY =
       Set.of(
@@ -27,29 +29,12 @@ public final class KeyExpression {
           SpelMessage.ARRAY_INDEX_OUT_OF_BOUNDS,
           SpelMessage.PROJECTION_NOT_SUPPORTED_ON_TYPE);
 
-  private final String source;
-  private final BiFunction<@Nullable Object[], ExpressionRoot, @Nullable Object> expression;
-  private final Callers callers;
-
-  KeyExpression(
-      String source,
-      BiFunction<@Nullable Object[], ExpressionRoot, @Nullable Object> expression,
-      Callers callers) {
-    this.source = source;
-    this.expression = expression;
-    this.callers = callers;
-  }
-
-  /**
-   * Returns one call's key.
-   *
-   * @throws UnusableKeyException if there is none
-   */
-  public String key(@Nullable Object[] arguments, CallContext context) {
+  @Override
+  public String apply(@Nullable Object[] arguments, CallContext context) {
     ExpressionRoot root = new ExpressionRoot(context, callers);
     Object value;
     try {
-      value = expression.apply(arguments, root);
+      value = tree.getValue(method.new Evaluation(source, arguments, Join.MARKERS, root));
     } catch (SpelEvaluationException failure) {
       if (ABSENT_ON_THE_WAY.contains(failure.getMessageCode())) {
         throw UnusableKeyException.missing("something on the way to " + source + " is null");
@@ -76,7 +61,7 @@ public final class KeyExpression {
     if (present == null) {
       throw UnusableKeyException.missing("null in " + source);
     }
-    String text = Scalars.text(present);
+    String text = present instanceof String plain ? plain : Scalars.text(present);
     if (text == null && ClassLayout.of(present.getClass()).kind() == ClassLayout.Kind.SKIPPED) {
       throw new IllegalStateException(
           source + " gives a " + present.getClass().getName() + ", which identifies nothing");

@@ -1,6 +1,4 @@
-/**
- * Internal: from a call's arguments and caller to its key. Types here may change in any release.
- */
+/** Internal: from a call's arguments and caller to its key. */
 @NullMarked
 package dev.idempotent.spring.internal.key;
 

@@ -2,8 +2,9 @@ package dev.idempotent.spring.internal.messaging;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.spring.internal.compat.LibraryMember;
-import dev.idempotent.spring.internal.run.AnnotatedMethod;
-import dev.idempotent.spring.internal.run.MisuseException;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.MisuseException;
+import dev.idempotent.spring.internal.policy.Policy;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -68,12 +69,8 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor implement
             ? Stream.of(AnnotatedMethod.of(method, type))
             : Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type))
                 .map(each -> AnnotatedMethod.of(each, type))
-                .filter(each -> each.annotations().isPresent(handlerAnnotation));
-    return methods
-        .filter(each -> each.annotations().isPresent(Idempotent.class))
-        .filter(ListenerMethods::isListener)
-        .findFirst()
-        .orElse(null);
+                .filter(each -> each.has(handlerAnnotation));
+    return methods.filter(each -> each.declares(Policy.Type.LISTENER)).findFirst().orElse(null);
   }
 
   static MisuseException batchRefusal(AnnotatedMethod method) {

@@ -1,7 +1,6 @@
 package dev.idempotent.spring.internal.messaging;
 
 import dev.idempotent.IdempotencyException;
-import dev.idempotent.spring.internal.run.ThreadContext;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.function.BiConsumer;
@@ -17,7 +16,7 @@ import org.springframework.util.ClassUtils;
  * One message on its way from a container to a guarded method, which share it through the thread.
  * The method's side says what became of the message; the container's side tells the broker.
  */
-final class Delivery extends ThreadContext {
+final class Delivery {
 
   private static final ThreadLocal<@Nullable Delivery> CURRENT = new ThreadLocal<>();
   private static final long FIRST_PAUSE_MILLIS = 10;
@@ -98,8 +97,7 @@ final class Delivery extends ThreadContext {
     return subscriber;
   }
 
-  @Override
-  public @Nullable String header(String name) {
+  @Nullable String header(String name) {
     return headers.apply(name);
   }
 

@@ -6,7 +6,7 @@ import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_REGISTER
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.IdempotencyException;
-import dev.idempotent.spring.internal.run.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import java.util.Arrays;
 import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -18,7 +18,11 @@ import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.DelegatingIntroductionInterceptor;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Role;
 import org.springframework.core.NestedRuntimeException;
+import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
 import org.springframework.kafka.config.MultiMethodKafkaListenerEndpoint;
@@ -38,12 +42,14 @@ import org.springframework.util.backoff.FixedBackOff;
  * held, or the store is down) is fetched again for as long as it takes, unseen by the application's
  * error handling. The consumer's thread goes on polling meanwhile, and so stays in its group.
  */
-public final class KafkaContainers extends ContainerHook {
+@ConditionalOnClass(KafkaListenerEndpointRegistry.class)
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+final class KafkaContainers extends ContainerHook {
 
   private static final long serialVersionUID = 1L;
   private static final BackOff PATIENCE = new FixedBackOff(250, FixedBackOff.UNLIMITED_ATTEMPTS);
 
-  public KafkaContainers() {
+  KafkaContainers() {
     super(KafkaListenerEndpointRegistry.class, KAFKA_REGISTER);
   }
 
@@ -56,7 +62,7 @@ public final class KafkaContainers extends ContainerHook {
         guardedMethod(
             endpoint.getBean(),
             endpoint instanceof MultiMethodKafkaListenerEndpoint ? null : endpoint.getMethod(),
-            ListenerMethods.KAFKA_HANDLER);
+            KafkaHandler.class.getName());
     if (method == null) {
       return;
     }

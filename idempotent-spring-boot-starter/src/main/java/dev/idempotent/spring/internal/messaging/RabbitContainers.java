@@ -11,8 +11,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.Channel;
 import dev.idempotent.IdempotencyException;
+import dev.idempotent.internal.guard.Causes;
 import dev.idempotent.spring.internal.compat.LibraryMember;
-import dev.idempotent.spring.internal.run.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
@@ -25,22 +26,27 @@ import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
+import org.springframework.amqp.rabbit.annotation.RabbitHandler;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.MultiMethodRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Role;
 
 /**
  * Prepares RabbitMQ containers for guarded listeners. A message that cannot be handled yet (its key
  * is held, or the store is down) stays unacknowledged, and the consumer's thread tries it again.
  * Requeuing would spin, and would use up a quorum queue's delivery limit.
  */
-public final class RabbitContainers extends ContainerHook {
+@ConditionalOnClass(RabbitListenerEndpointRegistry.class)
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+final class RabbitContainers extends ContainerHook {
 
   private static final long serialVersionUID = 1L;
-  private static final int MAX_CAUSES = 100;
 
-  public RabbitContainers() {
+  RabbitContainers() {
     super(RabbitListenerEndpointRegistry.class, RABBIT_REGISTER);
   }
 
@@ -53,7 +59,7 @@ public final class RabbitContainers extends ContainerHook {
         guardedMethod(
             endpoint.getBean(),
             endpoint instanceof MultiMethodRabbitListenerEndpoint ? null : endpoint.getMethod(),
-            ListenerMethods.RABBIT_HANDLER);
+            RabbitHandler.class.getName());
     if (method == null) {
       return;
     }
@@ -126,12 +132,7 @@ public final class RabbitContainers extends ContainerHook {
   }
 
   private static <T> @Nullable T cause(Throwable failure, Class<T> type) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .limit(MAX_CAUSES)
-        .filter(type::isInstance)
-        .map(type::cast)
-        .findFirst()
-        .orElse(null);
+    return Causes.of(failure).filter(type::isInstance).map(type::cast).findFirst().orElse(null);
   }
 
   private static Object watch(Channel channel, Long tag, Delivery delivery) {

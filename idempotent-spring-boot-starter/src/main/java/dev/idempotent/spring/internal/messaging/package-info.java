@@ -1,7 +1,4 @@
-/**
- * Internal: turns Kafka and RabbitMQ messages into calls of the guard. Types here may change in any
- * release.
- */
+/** Internal: turns Kafka and RabbitMQ messages into calls of the guard. */
 @NullMarked
 package dev.idempotent.spring.internal.messaging;
 

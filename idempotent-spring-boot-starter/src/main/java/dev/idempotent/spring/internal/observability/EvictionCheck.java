@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.observability;
 
 import dev.idempotent.internal.guard.BlockingPool;
 import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
@@ -10,11 +11,15 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** Warns at start-up if Redis may drop live keys to make room. */
-public final class EvictionCheck implements ApplicationRunner {
+@ConditionalOnClass(RedisConnectionFactory.class)
+@ConditionalOnBean(name = "idempotentRedisStore")
+final class EvictionCheck implements ApplicationRunner {
 
   private static final Log LOG = LogFactory.getLog(EvictionCheck.class);
   private static final String POLICY = "maxmemory_policy";
@@ -23,10 +28,10 @@ public final class EvictionCheck implements ApplicationRunner {
   private final Guard guard;
   private final String prefix;
 
-  public EvictionCheck(RedisConnectionFactory factory, Guard guard, String prefix) {
+  EvictionCheck(RedisConnectionFactory factory, Guard guard, IdempotentProperties properties) {
     this.factory = factory;
     this.guard = guard;
-    this.prefix = prefix;
+    this.prefix = properties.keyPrefix();
   }
 
   /** Holds start-up for a second at most; a slower answer is logged when it comes. */

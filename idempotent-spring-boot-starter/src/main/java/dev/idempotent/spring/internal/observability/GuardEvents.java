@@ -15,7 +15,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.context.ApplicationEventPublisher;
@@ -26,7 +25,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
  * Publishes duplicates, lost claims and unknown outcomes as application events. The guard's threads
  * only queue them. One thread of our own calls the application's listeners, which may block.
  */
-public final class GuardEvents implements GuardListener, SmartLifecycle, AutoCloseable {
+final class GuardEvents implements GuardListener, SmartLifecycle, AutoCloseable {
 
   static final int CAPACITY = 10_000;
 
@@ -51,7 +50,7 @@ public final class GuardEvents implements GuardListener, SmartLifecycle, AutoClo
   private long failureLoggedAt = System.nanoTime() - REPORT_NANOS;
   private long dropLoggedAt = failureLoggedAt;
 
-  public GuardEvents(ApplicationEventPublisher publisher) {
+  GuardEvents(ApplicationEventPublisher publisher) {
     this.publisher = publisher;
     CustomizableThreadFactory threads = new CustomizableThreadFactory("idempotent-events-");
     threads.setDaemon(true);
@@ -59,17 +58,14 @@ public final class GuardEvents implements GuardListener, SmartLifecycle, AutoClo
   }
 
   @Override
-  public Consumer<Outcome> started(Call call) {
-    return outcome -> ended(call.operation().name(), call.key(), outcome);
-  }
-
-  private void ended(String operation, String key, Outcome outcome) {
+  public void endedUnusually(Call call, Outcome outcome) {
+    String operation = call.operation().name();
+    String key = call.key();
     switch (outcome) {
-      case COMPLETED, RELEASED, UNGUARDED, STORE_UNAVAILABLE -> {}
+      case UNGUARDED, STORE_UNAVAILABLE -> {}
       case ABANDONED -> add(incidents, new OutcomeUnknownEvent(publisher, operation, key));
       case OUTCOME_UNKNOWN -> add(retries, new OutcomeUnknownEvent(publisher, operation, key));
-      default ->
-          add(retries, new DuplicateCallEvent(publisher, operation, key, Labels.outcome(outcome)));
+      default -> add(retries, new DuplicateCallEvent(publisher, operation, key, outcome.label()));
     }
   }
 

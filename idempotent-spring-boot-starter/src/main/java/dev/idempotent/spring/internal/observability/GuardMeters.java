@@ -4,7 +4,7 @@ import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Outcome;
-import dev.idempotent.spring.internal.run.GuardAdvisor;
+import dev.idempotent.spring.internal.policy.Policies;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -18,28 +18,30 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextRefreshedEvent;
 
 /** Counts what the guard does. No key is ever a tag. */
-public final class GuardMeters
-    implements GuardListener, ApplicationListener<ContextRefreshedEvent> {
+@ConditionalOnClass(MeterRegistry.class)
+@ConditionalOnSingleCandidate(MeterRegistry.class)
+final class GuardMeters
+    implements GuardListener.OfEveryCall, ApplicationListener<ContextRefreshedEvent> {
 
   private final MeterRegistry registry;
   private final ObjectProvider<Guard> guards;
-  private final ObjectProvider<GuardAdvisor<?>> advisors;
+  private final ObjectProvider<Policies> policies;
   private final Labels labels = new Labels();
   private final Map<String, OperationMeters> operations = new ConcurrentHashMap<>();
   private final Map<String, StoreMeters> commands = new ConcurrentHashMap<>();
 
   /** Takes providers, since the guard is made from its listeners. */
-  public GuardMeters(
-      MeterRegistry registry,
-      ObjectProvider<Guard> guards,
-      ObjectProvider<GuardAdvisor<?>> advisors) {
+  GuardMeters(
+      MeterRegistry registry, ObjectProvider<Guard> guards, ObjectProvider<Policies> policies) {
     this.registry = registry;
     this.guards = guards;
-    this.advisors = advisors;
+    this.policies = policies;
   }
 
   /** Starts every counter at zero: a series that is born at 1 shows no increase to alert on. */
@@ -49,9 +51,7 @@ public final class GuardMeters
         .description("Calls that hold a key now")
         .register(registry);
     List.of("claim", "update", "find", "remove").forEach(this::ofCommand);
-    advisors.stream()
-        .flatMap(advisor -> advisor.guardedMethods().values().stream())
-        .forEach(method -> ofOperation(method.operation().name()));
+    policies.getObject().all().forEach(policy -> ofOperation(policy.operation().name()));
   }
 
   @Override
@@ -81,8 +81,7 @@ public final class GuardMeters
   }
 
   private StoreMeters ofCommand(String command) {
-    StoreMeters known = commands.get(command);
-    return known != null ? known : commands.computeIfAbsent(command, StoreMeters::new);
+    return commands.computeIfAbsent(command, StoreMeters::new);
   }
 
   private final class OperationMeters implements Consumer<Outcome> {
@@ -96,7 +95,7 @@ public final class GuardMeters
             outcome,
             Counter.builder("idempotent.calls")
                 .description("Guarded calls, by how they ended")
-                .tags(Labels.OPERATION, operation, Labels.OUTCOME, Labels.outcome(outcome))
+                .tags(Labels.OPERATION, operation, Labels.OUTCOME, outcome.label())
                 .register(registry));
       }
       lost =

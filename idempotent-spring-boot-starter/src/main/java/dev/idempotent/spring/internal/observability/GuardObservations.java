@@ -6,17 +6,21 @@ import dev.idempotent.internal.guard.Outcome;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.function.Consumer;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 
 /**
  * Makes a span of each call, from its claim to its outcome. It opens no scope, since a call may end
  * on another thread than it began.
  */
-public final class GuardObservations implements GuardListener {
+@ConditionalOnClass(ObservationRegistry.class)
+@ConditionalOnSingleCandidate(ObservationRegistry.class)
+final class GuardObservations implements GuardListener.OfEveryCall {
 
   private final ObservationRegistry registry;
   private final Labels labels = new Labels();
 
-  public GuardObservations(ObservationRegistry registry) {
+  GuardObservations(ObservationRegistry registry) {
     this.registry = registry;
   }
 
@@ -31,7 +35,6 @@ public final class GuardObservations implements GuardListener {
         .contextualName("idempotent " + operation)
         .lowCardinalityKeyValue(Labels.OPERATION, operation)
         .start();
-    return outcome ->
-        observation.lowCardinalityKeyValue(Labels.OUTCOME, Labels.outcome(outcome)).stop();
+    return outcome -> observation.lowCardinalityKeyValue(Labels.OUTCOME, outcome.label()).stop();
   }
 }

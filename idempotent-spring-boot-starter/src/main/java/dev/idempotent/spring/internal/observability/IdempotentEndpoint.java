@@ -1,20 +1,18 @@
 package dev.idempotent.spring.internal.observability;
 
 import dev.idempotent.Idempotent;
-import dev.idempotent.internal.guard.ErrorCode;
+import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.Keys;
-import dev.idempotent.internal.guard.Wording;
-import dev.idempotent.spring.CallContext;
-import dev.idempotent.spring.internal.key.StoreKeys;
-import dev.idempotent.spring.internal.run.GuardAdvisor;
-import dev.idempotent.spring.internal.run.GuardKit;
+import dev.idempotent.spring.KeyScope;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policies;
+import dev.idempotent.spring.internal.run.Calls;
 import java.security.Principal;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -23,36 +21,49 @@ import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.lang.Nullable;
 
 /**
  * Lists operations, and looks up or frees a key. Keys travel in the query, since a path cannot hold
  * every character.
  */
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnAvailableEndpoint(IdempotentEndpoint.class)
 @Endpoint(id = "idempotent", defaultAccess = Access.READ_ONLY)
 @SuppressWarnings("deprecation") // Boot 3.5 knows an optional parameter only by Spring's @Nullable.
-public final class IdempotentEndpoint {
+final class IdempotentEndpoint {
 
   private static final Log LOG = LogFactory.getLog(IdempotentEndpoint.class);
 
-  private final GuardKit kit;
-  private final List<GuardAdvisor<?>> advisors;
+  private final String prefix;
+  private final Guard guard;
+  private final Calls calls;
+  private final Policies policies;
   private final boolean hasTenants;
 
-  public IdempotentEndpoint(GuardKit kit, List<GuardAdvisor<?>> advisors, boolean hasTenants) {
-    this.kit = kit;
-    this.advisors = advisors;
-    this.hasTenants = hasTenants;
+  IdempotentEndpoint(
+      IdempotentProperties properties,
+      Guard guard,
+      Calls calls,
+      Policies policies,
+      List<KeyScope> scopes) {
+    this.prefix = properties.keyPrefix();
+    this.guard = guard;
+    this.calls = calls;
+    this.policies = policies;
+    this.hasTenants = !scopes.isEmpty();
   }
 
   /** Lists the annotated methods. */
   @ReadOperation
   public Overview operations() {
     return new Overview(
-        prefix(),
-        kit.guard().running(),
-        advisors.stream()
-            .flatMap(OperationReport::allOf)
+        prefix,
+        guard.running(),
+        policies
+            .all()
+            .map(OperationReport::of)
             .sorted(
                 Comparator.comparing(OperationReport::name).thenComparing(OperationReport::method))
             .toList());
@@ -64,7 +75,7 @@ public final class IdempotentEndpoint {
       @Selector String section, String key, @Nullable String operation, @Nullable String tenant) {
     require(section.equals("keys"), "The path is idempotent/keys");
     String stored = stored(key, operation, tenant);
-    return KeyReport.of(stored, await(kit.guard().find(stored)));
+    return KeyReport.of(stored, calls.await(guard.find(stored)));
   }
 
   /** Frees a key, so that a retry runs. */
@@ -84,7 +95,7 @@ public final class IdempotentEndpoint {
     require(
         !found.state().equals(KeyReport.IN_PROGRESS) || Boolean.TRUE.equals(force),
         "The key's call is still running, and a retry would run beside it. Add force=true to free it anyway");
-    boolean freed = await(kit.guard().forget(found.key()));
+    boolean freed = calls.await(guard.forget(found.key()));
     Principal principal = security.getPrincipal();
     LOG.warn(
         "Freed "
@@ -100,8 +111,8 @@ public final class IdempotentEndpoint {
     if (operation == null) {
       // The prefix keeps the endpoint away from whatever else the store holds.
       require(
-          key.startsWith(prefix()) && tenant == null,
-          "Give either a whole key, which starts with " + prefix() + ", or operation and key");
+          key.startsWith(prefix) && tenant == null,
+          "Give either a whole key, which starts with " + prefix + ", or operation and key");
       return key;
     }
     require(
@@ -110,8 +121,7 @@ public final class IdempotentEndpoint {
     require(
         hasTenants ? tenant != null && !tenant.isBlank() : tenant == null,
         hasTenants ? "Keys are kept by tenant; add tenant" : "Keys have no tenant; leave it out");
-    return new StoreKeys(prefix(), hasTenants ? context -> tenant : null)
-        .of(kit.contexts().current(), wording(), Keys.part(operation), key);
+    return Keys.whole(prefix, tenant, Keys.part(operation), key);
   }
 
   /** A name that no annotation has may be a block's, or a listener's with its group. */
@@ -124,23 +134,6 @@ public final class IdempotentEndpoint {
     return annotations.isEmpty() || annotations.contains(Idempotent.class.getSimpleName());
   }
 
-  private String prefix() {
-    return kit.settings().properties().keyPrefix();
-  }
-
-  private Wording wording() {
-    CallContext context = kit.contexts().current();
-    return kit.wordings().of(context, "");
-  }
-
-  private <T> T await(CompletableFuture<T> answer) {
-    try {
-      return answer.join();
-    } catch (CompletionException failure) {
-      throw wording().error(ErrorCode.STORE_UNAVAILABLE, failure.getCause());
-    }
-  }
-
   private static void require(boolean met, String otherwise) {
     if (!met) {
       throw new InvalidEndpointRequestException(otherwise, otherwise);
@@ -148,6 +141,6 @@ public final class IdempotentEndpoint {
   }
 
   /** What this instance guards, and how many calls hold a key in it now. */
-  public record Overview(String keyPrefix, int running, List<OperationReport> operations)
+  record Overview(String keyPrefix, int running, List<OperationReport> operations)
       implements OperationResponseBody {}
 }

@@ -16,7 +16,7 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * @param silentFor for a call that has not ended, the time since it last renewed its claim
  * @param freed whether this request dropped the key; the rest then tells how it was before
  */
-public record KeyReport(String key, String state, @Nullable String silentFor, boolean freed)
+record KeyReport(String key, String state, @Nullable String silentFor, boolean freed)
     implements OperationResponseBody {
 
   static final String FREE = "free";

@@ -1,10 +1,5 @@
 package dev.idempotent.spring.internal.observability;
 
-import dev.idempotent.internal.guard.Outcome;
-import java.util.EnumMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -15,13 +10,6 @@ final class Labels {
   static final String OUTCOME = "outcome";
 
   private static final int MAX_OPERATIONS = 1000;
-  private static final Map<Outcome, String> OUTCOMES = new EnumMap<>(Outcome.class);
-
-  static {
-    for (Outcome outcome : Outcome.values()) {
-      OUTCOMES.put(outcome, lowerCase(outcome));
-    }
-  }
 
   private final Set<String> operations = ConcurrentHashMap.newKeySet();
 
@@ -34,13 +22,5 @@ final class Labels {
       operations.add(name);
     }
     return name;
-  }
-
-  static String outcome(Outcome outcome) {
-    return Objects.requireNonNull(OUTCOMES.get(outcome));
-  }
-
-  static String lowerCase(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -1,15 +1,14 @@
 package dev.idempotent.spring.internal.observability;
 
 import dev.idempotent.internal.guard.Operation;
-import dev.idempotent.spring.internal.run.AnnotatedMethod;
-import dev.idempotent.spring.internal.run.GuardAdvisor;
+import dev.idempotent.spring.internal.policy.Policy;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One annotation on one method, with its effective settings. Durations are in ISO 8601. */
-public record OperationReport(
+record OperationReport(
     String name,
     String annotation,
     String method,
@@ -22,21 +21,16 @@ public record OperationReport(
     List<String> keepOn,
     List<String> duplicateOn) {
 
-  static Stream<OperationReport> allOf(GuardAdvisor<?> advisor) {
-    return advisor.guardedMethods().entrySet().stream()
-        .map(guarded -> of(advisor, guarded.getKey(), guarded.getValue().operation()));
-  }
-
-  private static OperationReport of(
-      GuardAdvisor<?> advisor, AnnotatedMethod method, Operation operation) {
+  static OperationReport of(Policy policy) {
+    Operation operation = policy.operation();
     return new OperationReport(
         operation.name(),
-        advisor.annotationType().getSimpleName(),
-        method.toString(),
+        policy.type().annotation().getSimpleName(),
+        policy.method().toString(),
         operation.ttl().toString(),
         Objects.toString(operation.lease(), null),
         operation.waitFor().isZero() ? null : operation.waitFor().toString(),
-        Labels.lowerCase(operation.onDuplicate()),
+        operation.onDuplicate().name().toLowerCase(Locale.ROOT),
         operation.proceedOnStoreFailure() ? "proceed" : "reject",
         operation.durable(),
         operation.keepOn().stream().map(Class::getName).toList(),

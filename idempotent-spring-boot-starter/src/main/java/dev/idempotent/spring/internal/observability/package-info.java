@@ -1,6 +1,4 @@
-/**
- * Internal: meters, spans, events and the actuator endpoint. Types here may change in any release.
- */
+/** Internal: meters, spans, events and the actuator endpoint. */
 @NullMarked
 package dev.idempotent.spring.internal.observability;
 

@@ -4,6 +4,7 @@ import dev.idempotent.internal.guard.Operation;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -47,6 +48,24 @@ public record IdempotentProperties(
           "idempotent.key-prefix must hold no control character and no '{', which is an unresolved placeholder or would put all keys on one cluster node: "
               + keyPrefix);
     }
+  }
+
+  /** Starts an operation with the application's defaults. */
+  public Operation.Builder defaultsFor(String name) {
+    return Operation.builder(name, ttl)
+        .proceedOnStoreFailure(onStoreFailure == OnStoreFailure.PROCEED);
+  }
+
+  /** Applies {@code idempotent.operations.<name>} and builds the operation. */
+  public Operation withOverrides(Operation.Builder operation) {
+    Overrides overrides = operations.get(operation.name());
+    if (overrides != null) {
+      Optional.ofNullable(overrides.ttl()).ifPresent(operation::ttl);
+      Optional.ofNullable(overrides.lease()).ifPresent(operation::lease);
+      Optional.ofNullable(overrides.onStoreFailure())
+          .ifPresent(choice -> operation.proceedOnStoreFailure(choice == OnStoreFailure.PROCEED));
+    }
+    return operation.build();
   }
 
   /** Where keys are kept. */
@@ -127,8 +146,16 @@ public record IdempotentProperties(
   public record Token(
       @DefaultValue("5m") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
       @DefaultValue("false") boolean endpointEnabled) {
+    /** How far the store's own clock may step back without harm to fresh tokens. */
+    private static final Duration SLACK = Duration.ofSeconds(5);
+
     public Token {
       Operation.checked("idempotent.token.ttl", ttl);
+    }
+
+    /** Returns how long a spent token's key must stay to outlive the token. */
+    public Duration spentFor() {
+      return ttl.plus(SLACK);
     }
   }
 

@@ -1,4 +1,7 @@
-/** Internal: the {@code idempotent.*} properties. Their names are kept; these types may change. */
+/**
+ * Internal: reads annotations and properties, once, into a {@link
+ * dev.idempotent.spring.internal.policy.Policy}, and makes all start-up checks.
+ */
 @NullMarked
 package dev.idempotent.spring.internal.policy;
 

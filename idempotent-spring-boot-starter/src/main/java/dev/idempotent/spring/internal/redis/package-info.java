@@ -1,4 +1,4 @@
-/** Internal: the Redis store. Types here may change in any release. */
+/** Internal: the Redis store. */
 @NullMarked
 package dev.idempotent.spring.internal.redis;
 

@@ -3,7 +3,6 @@ package dev.idempotent.spring.internal.run;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Outcome;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Logs what the guard does, at a bounded rate: a retry storm or an outage must not flood the log.
  */
-public final class GuardLog implements GuardListener {
+final class GuardLog implements GuardListener {
 
   private static final Log LOG = LogFactory.getLog("dev.idempotent");
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -27,26 +26,20 @@ public final class GuardLog implements GuardListener {
   private final Throttle storeFailures = new Throttle(LOG::warn);
 
   @Override
-  public Consumer<Outcome> started(Call call) {
-    return outcome -> {
-      switch (outcome) {
-        case COMPLETED, RELEASED, STORE_UNAVAILABLE -> {}
-        case UNGUARDED ->
-            unguarded.log(
-                () ->
-                    (call.operation().durable() ? "Ran under its row alone" : "Ran unguarded")
-                        + ", since the store is down: "
-                        + call.key());
-        case ABANDONED, OUTCOME_UNKNOWN ->
-            unknown.log(
-                () ->
-                    "Outcome unknown; check whether the work was done, then free the key: "
-                        + call.key());
-        default ->
-            duplicates.log(
-                () -> "Duplicate (" + outcome.name().toLowerCase(Locale.ROOT) + "): " + call.key());
+  public void endedUnusually(Call call, Outcome outcome) {
+    switch (outcome) {
+      case STORE_UNAVAILABLE -> {}
+      case UNGUARDED -> {
+        String ran = call.operation().durable() ? "Ran under its row alone" : "Ran unguarded";
+        unguarded.log(() -> ran + ", since the store is down: " + call.key());
       }
-    };
+      case ABANDONED, OUTCOME_UNKNOWN ->
+          unknown.log(
+              () ->
+                  "Outcome unknown; check whether the work was done, then free the key: "
+                      + call.key());
+      default -> duplicates.log(() -> "Duplicate (" + outcome.label() + "): " + call.key());
+    }
   }
 
   @Override

@@ -1,15 +1,13 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.internal.guard.Admission;
-import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Call;
-import dev.idempotent.internal.guard.CallerTransaction;
-import dev.idempotent.internal.guard.Claim;
-import dev.idempotent.internal.guard.Guard;
-import dev.idempotent.spring.CallContext;
+import dev.idempotent.internal.guard.Ending;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.policy.ResultKind;
+import dev.idempotent.spring.internal.tx.ReactiveTransaction;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -17,77 +15,97 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.util.context.ContextView;
 
-/** One subscription's way through the life cycle. */
-@SuppressWarnings("FutureReturnValueIgnored") // A claim's futures never fail.
+/** One subscription's way through the life cycle. The method is called once its key is claimed. */
 final class GuardedSubscription {
-
-  private final Guard guard;
+  private final GuardedInvocation invocation;
+  private final Driver driver;
   private final ContextView view;
-  private final Flux<Object> work;
-  private final boolean single;
+  private final Reply reply;
 
   // The method of an MVC handler, say, expects its request on the thread, where waiting is allowed.
   private final boolean staysOnThread = Threads.holdsCallersState();
-  private final Scheduler scheduler = staysOnThread ? Schedulers.immediate() : Admissions.SCHEDULER;
+  private final Scheduler scheduler = staysOnThread ? Schedulers.immediate() : Publishers.SCHEDULER;
 
-  GuardedSubscription(Guard guard, ContextView view, Flux<Object> work, boolean single) {
-    this.guard = guard;
+  private GuardedSubscription(
+      GuardedInvocation invocation, Driver driver, ContextView view, Reply reply) {
+    this.invocation = invocation;
+    this.driver = driver;
     this.view = view;
-    this.work = work;
-    this.single = single;
+    this.reply = reply;
   }
 
-  Flux<Object> start(CallContext assembledIn, Function<CallContext, @Nullable Call> calls) {
-    return ReactiveTransaction.current()
-        .zipWith(ReactiveContext.of(view, assembledIn))
+  /** Returns what the method's caller gets. Origin and reply are those of the calling thread. */
+  static Object of(
+      GuardedInvocation invocation, Driver driver, Calls calls, Origin origin, Reply reply) {
+    Policy policy = invocation.policy();
+    return Publishers.perSubscriber(
+        policy,
+        view -> {
+          Reply own = policy.answersRequest() ? Exchanges.reply(view).orElse(reply) : reply;
+          return new GuardedSubscription(invocation, driver, view, own).start(calls, origin);
+        });
+  }
+
+  private Flux<Object> start(Calls calls, Origin assembledIn) {
+    Policy policy = invocation.policy();
+    return Publishers.originOf(view, assembledIn)
         .publishOn(scheduler)
         .flatMapMany(
-            found -> {
-              Call call = calls.apply(found.getT2());
-              return call == null ? work : admit(inTransaction(call, found.getT1()));
+            origin -> {
+              Call call = calls.of(policy, invocation.arguments(), origin, "", reply);
+              return call == null
+                  ? Publishers.work(invocation, null)
+                  : Publishers.inSubscribersTransaction(call, policy).flatMapMany(this::admit);
             });
   }
 
-  private static Call inTransaction(Call call, CallerTransaction reactive) {
-    boolean commitsOnItsOwn = call.transaction().equals(CallerTransaction.NONE);
-    return reactive instanceof ReactiveTransaction && !commitsOnItsOwn
-        ? call.in(reactive)
-        : OutlivedTransaction.around(call);
-  }
-
   private Flux<Object> admit(Call call) {
-    CompletableFuture<Admission> decision = guard.admit(call);
-    return Admissions.act(
+    CompletableFuture<Admission> decision = driver.admit(call);
+    return Publishers.act(
         staysOnThread ? CompletableFuture.completedFuture(decision.join()) : decision,
         scheduler,
-        single ? this::runToItsEnd : this::stream,
-        answer -> Mono.fromFuture(Stages.of(answer)));
+        claim -> {
+          RunningCall running = new RunningCall(claim, reply);
+          return invocation.policy().kind() == ResultKind.SINGLE
+              ? runToItsEnd(running)
+              : stream(running);
+        },
+        Mono::just);
   }
 
   /**
    * Lets the work go on when its subscriber leaves, so that a retry learns how it ended. Not so in
    * the subscriber's transaction, whose connection goes back to the pool on cancellation.
    */
-  private Mono<Object> runToItsEnd(Claim claim) {
-    CompletableFuture<?> end = work.singleOrEmpty().contextWrite(view).toFuture();
-    Mono<Object> answer = Mono.fromFuture(Stages.settle(claim, end, Admissions.EXECUTOR), true);
-    return claim.call().transaction() instanceof ReactiveTransaction
+  private Mono<Object> runToItsEnd(RunningCall call) {
+    CompletableFuture<?> end =
+        Publishers.work(invocation, call).singleOrEmpty().contextWrite(view).toFuture();
+    Mono<Object> answer =
+        Mono.fromFuture(FutureAdapter.endAfter(end, call, Publishers.EXECUTOR), true)
+            .doOnCancel(reply::callerLeft);
+    return call.claim.call().transaction() instanceof ReactiveTransaction
         ? answer.doOnCancel(() -> end.cancel(false))
         : answer;
   }
 
   /** A stream may be endless, so it is cancelled with its subscriber, and its end is never seen. */
-  private Flux<Object> stream(Claim claim) {
-    PendingClaim pending = new PendingClaim(claim, Claim::abandon);
+  private Flux<Object> stream(RunningCall call) {
+    PendingCall pending = new PendingCall(call, Ending.UNSEEN);
     AtomicReference<@Nullable Object> last = new AtomicReference<>();
-    return work.doOnNext(last::set)
-        .onErrorResume(failure -> end(pending, taken -> taken.threw(failure)))
-        .concatWith(Mono.defer(() -> end(pending, taken -> taken.returned(last.get()))))
-        .doOnCancel(pending::giveUp);
+    return Publishers.work(invocation, call)
+        .doOnNext(last::set)
+        .onErrorResume(failure -> end(pending, Ending.threw(failure)))
+        .concatWith(Mono.defer(() -> end(pending, Ending.returned(last.get()))))
+        .doOnCancel(pending.givingUp());
   }
 
-  private static Mono<Object> end(
-      PendingClaim pending, Function<Claim, CompletableFuture<Answer>> how) {
-    return Mono.justOrEmpty(pending.take().map(how)).flatMap(Admissions::answer).ignoreElement();
+  private static Mono<Object> end(PendingCall pending, Ending ending) {
+    CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+    pending
+        .take()
+        .ifPresentOrElse(
+            call -> FutureAdapter.deliver(Driver.end(call, ending), result, Publishers.EXECUTOR),
+            () -> result.complete(null));
+    return Mono.fromFuture(result, true).ignoreElement();
   }
 }

@@ -1,37 +1,30 @@
 package dev.idempotent.spring.internal.run;
 
+import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import java.util.List;
 import java.util.stream.Stream;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 
 /** Tells what kind of thread this is. */
-public final class Threads {
-
-  private static final ClassLoader LOADER = Threads.class.getClassLoader();
-
-  private static final boolean SERVLET_PRESENT =
-      ClassUtils.isPresent("jakarta.servlet.http.HttpServletRequest", LOADER)
-          && ClassUtils.isPresent(
-              "org.springframework.web.context.request.RequestContextHolder", LOADER);
+final class Threads {
 
   private static final List<Class<?>> EVENT_LOOPS =
       Stream.of(
               "reactor.core.scheduler.NonBlocking",
               "io.netty.util.concurrent.FastThreadLocalThread")
-          .filter(name -> ClassUtils.isPresent(name, LOADER))
-          .<Class<?>>map(name -> ClassUtils.resolveClassName(name, LOADER))
+          .filter(Libraries::has)
+          .<Class<?>>map(name -> ClassUtils.resolveClassName(name, Threads.class.getClassLoader()))
           .toList();
 
   private Threads() {}
 
   /** Returns whether a method would lose its request or its transaction by leaving this thread. */
-  public static boolean holdsCallersState() {
-    return servesRequest() || TransactionSynchronizationManager.isActualTransactionActive();
+  static boolean holdsCallersState() {
+    return servesRequest() || ThreadTransaction.CURRENT.isActive();
   }
 
   static boolean servesRequest() {
-    return SERVLET_PRESENT && CurrentRequest.exists();
+    return Libraries.SERVLET && ServletRequests.exists();
   }
 
   /** On Lettuce's own event loop, waiting for Redis would even keep the reply from coming. */

@@ -1,6 +1,6 @@
 /**
- * Internal: what every front needs to make a call of the guard. Types here may change in any
- * release.
+ * Internal: takes a call through the guard's life cycle, whatever its front and its kind of result.
+ * Start reading at {@link dev.idempotent.spring.internal.run.Driver}.
  */
 @NullMarked
 package dev.idempotent.spring.internal.run;

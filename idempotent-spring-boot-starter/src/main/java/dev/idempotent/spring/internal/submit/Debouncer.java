@@ -1,70 +1,63 @@
 package dev.idempotent.spring.internal.submit;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.idempotent.IdempotencyException;
+import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.ErrorCode;
-import dev.idempotent.internal.guard.Keys;
-import dev.idempotent.internal.guard.Operation;
-import dev.idempotent.internal.guard.Wording;
-import dev.idempotent.spring.CallContext;
-import dev.idempotent.spring.internal.key.UnusableKeyException;
-import dev.idempotent.spring.internal.run.GuardKit;
-import dev.idempotent.spring.internal.run.MethodCalls.KeySource;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.run.Calls;
+import dev.idempotent.spring.internal.run.Front;
+import dev.idempotent.spring.internal.run.GuardedInvocation;
+import dev.idempotent.spring.internal.run.Reply;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.IdempotencyStore;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Each call drops the burst's key, claims it, waits, and runs if the key is still its own. However
- * calls interleave, the first claim after the last drop is the only one that survives.
+ * Applies {@code @Debounce} on the caller's thread, with the bare store. Each call drops the
+ * burst's key, claims it, waits, and runs if the key is still its own. However calls interleave,
+ * the first claim after the last drop is the only one that survives.
  */
-record Debouncer(GuardKit kit, Operation operation, Duration window, KeySource keys)
-    implements MethodInterceptor {
-
+record Debouncer(IdempotencyStore store, Duration storeTimeout, Calls calls) implements Front.Step {
   /** A claim outlives its window by this much, so that a pause does not lose the last call. */
   private static final Duration GRACE = Duration.ofMinutes(1);
 
   private static final SecureRandom OWNERS = new SecureRandom();
 
   @Override
-  public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-    CallContext context = kit.contexts().current();
-    Wording wording = kit.wordings().of(context, "");
-    String key;
+  public @Nullable Object invoke(GuardedInvocation invocation) throws Throwable {
+    Policy policy = invocation.policy();
+    Call call =
+        requireNonNull(calls.of(policy, invocation.arguments(), calls.origin(), "", Reply.NONE));
+    boolean last;
     try {
-      key = keys.key(invocation.getArguments(), context);
-    } catch (UnusableKeyException unusable) {
-      throw unusable.worded(wording);
-    }
-    String storeKey = kit.keys().of(context, wording, Keys.part(operation.name()), key);
-    try {
-      if (!staysLast(storeKey)) {
-        throw wording.error(ErrorCode.SUPERSEDED, null);
+      last = staysLast(call.key(), policy.window());
+    } catch (IdempotencyException storeDown) {
+      if (!policy.operation().proceedOnStoreFailure()) {
+        throw storeDown;
       }
-    } catch (CompletionException storeDown) {
-      if (!operation.proceedOnStoreFailure()) {
-        throw wording.error(ErrorCode.STORE_UNAVAILABLE, storeDown.getCause());
-      }
+      last = true;
     }
-    return invocation.proceed();
+    if (!last) {
+      throw call.wording().error(ErrorCode.SUPERSEDED, null);
+    }
+    return invocation.proceed(null);
   }
 
-  private boolean staysLast(String key) {
-    IdempotencyStore store = kit.guard().store();
+  private boolean staysLast(String key, Duration window) {
     long owner = OWNERS.nextLong();
-    store.remove(key).join();
-    if (store.claim(key, owner, window.plus(GRACE)).join().isPresent()) {
+    calls.await(store.remove(key));
+    if (calls.await(store.claim(key, owner, window.plus(GRACE))).isPresent()) {
       return false;
     }
     // Like the guard's own waits, and unlike a sleep, this is not cut short by an interrupt.
     new CompletableFuture<>().completeOnTimeout(key, window.toNanos(), TimeUnit.NANOSECONDS).join();
     // Unlike a release, a completion that is sent twice gets the same answer.
-    Duration untilAnswered = kit.settings().properties().storeTimeout();
-    return store.update(Change.complete(key, owner, untilAnswered, new byte[0])).join();
+    return calls.await(store.update(Change.complete(key, owner, storeTimeout, new byte[0])));
   }
 }

@@ -1,75 +1,70 @@
 package dev.idempotent.spring.internal.submit;
 
 import dev.idempotent.internal.guard.ErrorCode;
+import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.Hash;
 import dev.idempotent.internal.guard.Wording;
-import dev.idempotent.spring.CallContext;
-import dev.idempotent.spring.internal.run.GuardKit;
+import dev.idempotent.spring.internal.key.Callers;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.run.Calls;
+import dev.idempotent.spring.internal.run.Origin;
+import dev.idempotent.store.IdempotencyStore;
 import java.security.SecureRandom;
-import java.time.Duration;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Issues and checks tokens. They are signed, not stored, so only a spent one takes up room. */
-public final class SignedTokens {
-
-  /** One namespace for all handlers, since a token is good for one submit to any of them. */
-  static final String NAMESPACE = "submit-token";
-
-  /** How far the store's own clock may step back without harm to fresh tokens. */
-  private static final Duration SLACK = Duration.ofSeconds(5);
-
+/**
+ * Issues and checks tokens, on the request's thread. They are signed, not stored, so only a spent
+ * one takes up room.
+ */
+final class SignedTokens {
   private final SecureRandom random = new SecureRandom();
-  private final GuardKit kit;
-  private final Duration ttl;
-  private final String epochKey;
+  private final IdempotentProperties properties;
+  private final IdempotencyStore store;
+  private final Calls calls;
+  private final Callers callers;
+
+  private final String secretKey;
   private volatile @Nullable TokenSecret lastSeen;
 
-  public SignedTokens(GuardKit kit) {
-    this.kit = kit;
-    this.ttl = kit.settings().properties().token().ttl();
-    this.epochKey = TokenSecret.key(kit.settings().properties().keyPrefix());
+  SignedTokens(IdempotentProperties properties, Guard guard, Calls calls, Callers callers) {
+    this.properties = properties;
+    this.store = guard.store();
+    this.calls = calls;
+    this.callers = callers;
+
+    this.secretKey = TokenSecret.key(properties.keyPrefix());
   }
 
-  /** Returns a token for the caller on this thread. */
-  public String issue() {
-    CallContext context = kit.contexts().current();
-    String caller = kit.callers().of(context);
-    if (caller == null && context.requestLine() == null && kit.settings().properties().enabled()) {
+  String issue() {
+    Origin origin = calls.origin();
+    String caller = callers.of(origin);
+    if (caller == null && origin.requestLine() == null && properties.enabled()) {
       throw new IllegalStateException(
           "A submit token belongs to its caller; issue it on the thread of a Spring MVC request");
     }
-    Wording wording = kit.wordings().of(context, "");
     byte[] idBytes = new byte[16];
     random.nextBytes(idBytes);
     String id = Hash.text(idBytes);
-    String key = kit.keys().of(context, wording, NAMESPACE, id);
-    TokenSecret epoch =
-        epoch(wording)
-            .orElseGet(
-                () ->
-                    await(
-                        TokenSecret.start(kit.guard().store(), epochKey, random.nextLong()),
-                        wording));
-    long expiry = epoch.millis() + ttl.toMillis();
-    String signature =
-        SignedToken.signature(epoch.secret(), expiry, key, Objects.toString(caller, ""));
-    return new SignedToken(id, expiry, signature).text();
-  }
-
-  /** Returns how long a spent token's key must stay to outlive the token. */
-  Duration spentFor() {
-    return ttl.plus(SLACK);
+    String key = calls.storeKey(origin, Policy.TOKEN_OPERATION, id);
+    TokenSecret secret =
+        currentSecret()
+            .orElseGet(() -> calls.await(TokenSecret.start(store, secretKey, random.nextLong())));
+    long expiry = secret.millis() + properties.token().ttl().toMillis();
+    return new SignedToken(
+            id,
+            expiry,
+            SignedToken.signature(secret.secret(), expiry, key, Objects.toString(caller, "")))
+        .text();
   }
 
   /** Returns the token if it was issued to this caller, or throws. It writes nothing. */
-  Presented authenticate(@Nullable String text, CallContext context) {
-    Wording wording = kit.wordings().of(context, "");
+  Presented authenticate(@Nullable String text) {
+    Origin origin = calls.origin();
+    Wording wording = calls.wording(origin);
     if (text == null || text.isBlank()) {
       throw wording.error(ErrorCode.TOKEN_MISSING, null);
     }
@@ -77,14 +72,14 @@ public final class SignedTokens {
     if (token == null) {
       throw wording.error(ErrorCode.TOKEN_INVALID, null);
     }
-    TokenSecret epoch = lastSeen;
-    if (epoch == null || !isSigned(token, epoch, context, wording)) {
-      epoch =
-          epoch(wording)
-              .filter(current -> isSigned(token, current, context, wording))
+    TokenSecret secret = lastSeen;
+    if (secret == null || !isSigned(token, secret, origin)) {
+      secret =
+          currentSecret()
+              .filter(current -> isSigned(token, current, origin))
               .orElseThrow(() -> wording.error(ErrorCode.TOKEN_INVALID, null));
     }
-    return new Presented(token, epoch, wording);
+    return new Presented(token, secret, wording);
   }
 
   /**
@@ -92,67 +87,31 @@ public final class SignedTokens {
    * key was free because nobody had spent it, and not because it had expired or been lost.
    */
   void confirm(Presented presented) {
-    TokenSecret now = epoch(presented.wording()).orElse(null);
+    TokenSecret now = currentSecret().orElse(null);
     long left =
-        now != null && now.secret() == presented.signedIn().secret()
+        now != null && now.secret() == presented.signedWith().secret()
             ? presented.token().expiry() - now.millis()
             : 0;
     // A token from before the ttl was shortened would outlive its key.
-    if (left <= 0 || left > spentFor().toMillis()) {
+    if (left <= 0 || left > properties.token().spentFor().toMillis()) {
       throw presented.wording().error(ErrorCode.TOKEN_INVALID, null);
     }
   }
 
-  private Optional<TokenSecret> epoch(Wording wording) {
-    Optional<TokenSecret> epoch = await(TokenSecret.find(kit.guard().store(), epochKey), wording);
-    lastSeen = epoch.orElse(null);
-    return epoch;
-  }
-
-  private static <T> T await(CompletableFuture<T> storeOperation, Wording wording) {
-    try {
-      return storeOperation.join();
-    } catch (CompletionException failure) {
-      throw wording.error(ErrorCode.STORE_UNAVAILABLE, failure.getCause());
-    }
+  private Optional<TokenSecret> currentSecret() {
+    Optional<TokenSecret> secret = calls.await(TokenSecret.find(store, secretKey));
+    lastSeen = secret.orElse(null);
+    return secret;
   }
 
   /** The page that carries a token often starts the session, so its caller had none yet. */
-  private boolean isSigned(
-      SignedToken token, TokenSecret epoch, CallContext context, Wording wording) {
-    String key = kit.keys().of(context, wording, NAMESPACE, token.id());
-    return Stream.of(context, new BeforeSession(context))
-        .map(candidate -> Objects.toString(kit.callers().of(candidate), ""))
-        .anyMatch(caller -> token.isSigned(epoch.secret(), key, caller));
+  private boolean isSigned(SignedToken token, TokenSecret secret, Origin origin) {
+    String key = calls.storeKey(origin, Policy.TOKEN_OPERATION, token.id());
+    return Stream.of(origin, origin.beforeSession())
+        .map(candidate -> Objects.toString(callers.of(candidate), ""))
+        .anyMatch(caller -> token.isSigned(secret.secret(), key, caller));
   }
 
   /** A token whose signature is good. */
-  record Presented(SignedToken token, TokenSecret signedIn, Wording wording) {}
-
-  private record BeforeSession(CallContext now) implements CallContext {
-    @Override
-    public @Nullable String principal() {
-      return now.principal();
-    }
-
-    @Override
-    public @Nullable String header(String name) {
-      return now.header(name);
-    }
-
-    @Override
-    public @Nullable Object attribute(String name) {
-      return now.attribute(name);
-    }
-
-    @Override
-    public @Nullable String address() {
-      return now.address();
-    }
-
-    @Override
-    public Locale locale() {
-      return now.locale();
-    }
-  }
+  record Presented(SignedToken token, TokenSecret signedWith, Wording wording) {}
 }

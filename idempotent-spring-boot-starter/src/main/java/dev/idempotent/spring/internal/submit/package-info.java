@@ -1,6 +1,4 @@
-/**
- * Internal: repeat submits, one-time tokens and debouncing. Types here may change in any release.
- */
+/** Internal: repeat submits, one-time tokens and debouncing. */
 @NullMarked
 package dev.idempotent.spring.internal.submit;
 

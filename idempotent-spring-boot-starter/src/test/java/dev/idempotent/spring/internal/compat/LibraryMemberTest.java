@@ -4,14 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.idempotent.spring.internal.messaging.KafkaContainers;
-import dev.idempotent.spring.internal.messaging.RabbitContainers;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.beans.BeanUtils;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.OverridingClassLoader;
@@ -31,16 +30,19 @@ class LibraryMemberTest {
     WebAsyncTask<String> task = new WebAsyncTask<>(() -> "own");
     Callable<String> guarded = () -> "guarded";
 
-    WebAsyncTasks.replaceCallable(task, guarded);
+    LibraryMember.WEB_ASYNC_TASK_CALLABLE.set(task, guarded);
 
     assertThat(task.getCallable()).isSameAs(guarded);
   }
 
   @Test
   void aRenamedFieldIsNamedWithItsLibrary() throws Exception {
-    Class<?> tasks = afterRenaming(WebAsyncTask.class.getName(), "callable", WebAsyncTasks.class);
+    Object member =
+        afterRenaming(WebAsyncTask.class.getName(), "callable", LibraryMember.class)
+            .getField(LibraryMember.WEB_ASYNC_TASK_CALLABLE.name())
+            .get(null);
 
-    assertThatThrownBy(() -> ReflectionTestUtils.invokeMethod(tasks, "probe"))
+    assertThatThrownBy(() -> ReflectionTestUtils.invokeMethod(member, "probe"))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll("spring-web", "WebAsyncTask.callable");
   }
@@ -56,9 +58,11 @@ class LibraryMemberTest {
         afterRenaming(
             registry,
             "registerListenerContainer",
-            library.equals("spring-kafka") ? KafkaContainers.class : RabbitContainers.class);
+            Class.forName(
+                "dev.idempotent.spring.internal.messaging."
+                    + (library.equals("spring-kafka") ? "KafkaContainers" : "RabbitContainers")));
 
-    assertThatThrownBy(() -> hook.getConstructor().newInstance())
+    assertThatThrownBy(() -> BeanUtils.instantiateClass(hook))
         .cause()
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll(library, registry + ".registerListenerContainer");

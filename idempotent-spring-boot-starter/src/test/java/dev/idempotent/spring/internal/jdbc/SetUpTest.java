@@ -109,7 +109,7 @@ class SetUpTest {
     assertMisuse(Untransactional.class, "add @Transactional");
     assertMisuse(Supports.class, "add @Transactional with propagation REQUIRED");
     assertMisuse(ReadOnly.class, "remove readOnly");
-    assertMisuse(Later.class, "goes on after");
+    assertMisuse(Later.class, "does not span");
     assertMisuse(NotOnADataSource.class, "RabbitTransactionManager has none");
     assertThatThrownBy(withoutRedis(TestApp.of(Plain.class))::start)
         .hasMessageContaining("needs a database");

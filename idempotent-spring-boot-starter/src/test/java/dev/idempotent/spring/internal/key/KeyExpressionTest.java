@@ -4,14 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.idempotent.spring.CallContext;
-import dev.idempotent.spring.internal.run.ThreadContext;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,7 +30,12 @@ class KeyExpressionTest {
 
   private static final Purchase ORDER = new Purchase(42, "A:1");
   private static final CallContext REQUEST =
-      new ThreadContext() {
+      new CallContext() {
+        @Override
+        public Locale locale() {
+          return Locale.ROOT;
+        }
+
         @Override
         public String header(String name) {
           return Map.of(
@@ -117,13 +124,13 @@ class KeyExpressionTest {
                     .ints(random.nextInt(4), 0, 6)
                     .mapToObj(i -> List.of(":", "%", "3A", "%3A", "25", "x").get(i))
                     .collect(Collectors.joining());
-    KeyExpression expression = expressions.key("{#order.no, #other}");
+    BiFunction<Object[], CallContext, String> expression = expressions.key("{#order.no, #other}");
     Map<String, List<String>> partsByKey = new HashMap<>();
 
     for (int i = 0; i < 20_000; i++) {
       List<String> parts = List.of(text.get(), text.get());
       String key =
-          expression.key(new Object[] {new Purchase(1, parts.get(0)), parts.get(1)}, REQUEST);
+          expression.apply(new Object[] {new Purchase(1, parts.get(0)), parts.get(1)}, REQUEST);
       assertThat(partsByKey.computeIfAbsent(key, first -> parts)).isEqualTo(parts);
     }
   }
@@ -216,18 +223,18 @@ class KeyExpressionTest {
 
     assertThatThrownBy(() -> nameless.key("#str"))
         .hasMessageContaining("compile with -parameters, or write #p0");
-    assertThat(nameless.key("#p0").key(new Object[] {"a"}, REQUEST)).isEqualTo("a");
+    assertThat(nameless.key("#p0").apply(new Object[] {"a"}, REQUEST)).isEqualTo("a");
   }
 
   private String key(String source, Purchase order, Object other) {
-    return expressions.key(source).key(new Object[] {order, other}, REQUEST);
+    return expressions.key(source).apply(new Object[] {order, other}, REQUEST);
   }
 
   private static Expressions expressionsOf(Method method) {
     return new Expressions(
         List.of(method),
         new StaticListableBeanFactory(Map.of("keys", new KeyMaker())),
-        new Callers(null));
+        new Callers(Optional.empty()));
   }
 
   record Purchase(long userId, String no) {}

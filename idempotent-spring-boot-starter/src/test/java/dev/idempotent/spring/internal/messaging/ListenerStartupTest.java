@@ -7,7 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
-import dev.idempotent.spring.internal.run.MisuseException;
+import dev.idempotent.spring.internal.policy.MisuseException;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
 import java.util.List;

@@ -12,7 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** What the tests' listeners do with a message, and the record of it, all by the message's id. */
-class Work implements GuardListener {
+class Work implements GuardListener.OfEveryCall {
 
   static final Runnable FAIL =
       () -> {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.idempotent.DuplicateRequestException;
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
-import dev.idempotent.spring.internal.run.IdempotentAspect;
+import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.testing.TestApp;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -79,8 +79,8 @@ class StartupCheckTest {
 
       assertThatThrownBy(() -> app.getBean("proxy", Client.class).run("1"))
           .isInstanceOf(DuplicateRequestException.class);
-      assertThat(app.getBean(IdempotentAspect.class).guardedMethods().values())
-          .extracting(guarded -> guarded.operation().name())
+      assertThat(app.getBean(Policies.class).all())
+          .extracting(policy -> policy.operation().name())
           .containsExactly(Client.class.getName() + ".run");
     }
   }

@@ -55,8 +55,11 @@ class MetersTest {
     assertRefused("outcome_unknown", () -> payments.pay("secret-3", SUCCEED));
 
     assertThat(outcomes.stream().map(this::calls)).isEqualTo(expected);
-    assertThat(meters.get("idempotent.store.latency").tag("command", "claim").timer().count())
-        .isGreaterThanOrEqualTo(5);
+    await()
+        .until(
+            () ->
+                meters.get("idempotent.store.latency").tag("command", "claim").timer().count()
+                    >= 5);
     assertThat(scrape()).doesNotContain("secret");
   }
 
@@ -96,10 +99,14 @@ class MetersTest {
       down.getBean(Payments.class).pay("1", SUCCEED);
       assertRefused("store_unavailable", () -> down.getBean(Payments.class).refund("1"));
 
-      assertThat(down.getBean(PrometheusMeterRegistry.class).scrape())
-          .contains("idempotent_store_failures_total{command=\"claim\"} 2")
-          .contains("idempotent_calls_total{operation=\"pay\",outcome=\"unguarded\"} 1")
-          .contains("_total{operation=\"shop:refund\",outcome=\"store_unavailable\"} 1");
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(down.getBean(PrometheusMeterRegistry.class).scrape())
+                      .contains("idempotent_store_failures_total{command=\"claim\"} 2")
+                      .contains("idempotent_calls_total{operation=\"pay\",outcome=\"unguarded\"} 1")
+                      .contains(
+                          "_total{operation=\"shop:refund\",outcome=\"store_unavailable\"} 1"));
     }
   }
 

@@ -7,6 +7,7 @@ import dev.idempotent.Idempotent;
 import dev.idempotent.internal.guard.Admission;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.servers.RedisServer;
@@ -110,7 +111,7 @@ class RedisCostTest {
         .isLessThan(5);
     assertThat(redis.cli("DBSIZE")).isEqualTo("10001");
     claims.stream()
-        .map(claim -> ((Claim) claim).release())
+        .map(claim -> ((Claim) claim).end(Ending.NEVER_STARTED))
         .toList()
         .forEach(CompletableFuture::join);
     assertThat(redis.cli("DBSIZE")).isEqualTo("1");

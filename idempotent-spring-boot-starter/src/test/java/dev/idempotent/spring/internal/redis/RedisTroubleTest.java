@@ -137,7 +137,7 @@ class RedisTroubleTest {
 
     orders.leased("1", () -> redis.cli("FLUSHALL"));
 
-    assertThat(log.getAll()).contains("so a duplicate may run: leased:1");
+    await().untilAsserted(() -> assertThat(log).contains("so a duplicate may run: leased:1"));
     assertThat(redis.cli("DBSIZE")).isEqualTo("0");
   }
 

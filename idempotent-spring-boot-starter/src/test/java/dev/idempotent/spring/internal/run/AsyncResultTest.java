@@ -526,7 +526,7 @@ class AsyncResultTest {
     }
   }
 
-  static class Watch implements GuardListener {
+  static class Watch implements GuardListener.OfEveryCall {
     static final Queue<Outcome> OUTCOMES = new ConcurrentLinkedQueue<>();
     static final AtomicInteger FINDS = new AtomicInteger();
 

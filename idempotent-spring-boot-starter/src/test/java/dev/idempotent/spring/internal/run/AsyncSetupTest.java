@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
-import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.spring.web.IdempotencyKey;
 import dev.idempotent.spring.web.NoRepeatSubmit;
@@ -28,7 +27,7 @@ class AsyncSetupTest {
   @CsvSource({
     "PlainFuture, return a CompletionStage",
     "Nested, return that result's value instead",
-    "Durable, guard the blocking method",
+    "Durable, on the blocking method",
     "ReplayedStream, return a Mono<List<T>>",
     "SkippedValue, SKIP has no java.lang.String",
     "LazyArgument, take the value itself"
@@ -41,7 +40,7 @@ class AsyncSetupTest {
   @CsvSource({
     "BlockingHandler, return a Mono or Flux",
     "KeyedFuture, return a Mono or Flux",
-    "KeyedDurable, durable needs a JDBC transaction",
+    "KeyedDurable, on the blocking method",
     "KeyedParts, use @RequestPart",
     "Token, tokens need Spring MVC"
   })
@@ -52,7 +51,7 @@ class AsyncSetupTest {
   private static void assertRefused(WebApplicationType type, String bean, String fix)
       throws Exception {
     TestApp app =
-        TestApp.of(Class.forName(AsyncSetupTest.class.getName() + "$" + bean), Database.class)
+        TestApp.of(Class.forName(AsyncSetupTest.class.getName() + "$" + bean))
             .withoutRedis()
             .properties("idempotent.store=memory")
             .web(type);
@@ -145,11 +144,5 @@ class AsyncSetupTest {
     public Mono<String> work() {
       return Mono.empty();
     }
-  }
-
-  /** Without it, {@code durable} would be refused for the lack of a database. */
-  static class Database implements Durability {
-    @Override
-    public void prepare(MethodTransaction transaction, Operation operation) {}
   }
 }

@@ -4,7 +4,6 @@ import static dev.idempotent.spring.internal.run.Job.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.Idempotent;
-import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.testing.TestApp;
 import java.lang.management.ManagementFactory;
@@ -48,7 +47,7 @@ class MonitorTest {
             () -> ManagementFactory.getThreadMXBean().getThreadInfo(id, true, false)[0],
             info ->
                 info.getThreadState() == Thread.State.WAITING
-                    && isIn(info, Guard.class)
+                    && isIn(info, Driver.class)
                     && !isIn(info, Job.class));
   }
 

@@ -36,7 +36,7 @@ class ShutdownTest {
     ConfigurableApplicationContext app = TestApp.of(Work.class).withMvc().start();
     String prefix = TestApp.prefix(app);
     Work work = app.getBean(Work.class);
-    Lifecycle guard = app.getBean("idempotentGuardLifecycle", Lifecycle.class);
+    Lifecycle guard = app.getBean(GuardLifecycle.class);
     Lifecycle server = app.getBean("webServerGracefulShutdown", Lifecycle.class);
     CompletableFuture<HttpResponse<String>> response =
         new Http(TestApp.url(app)).postAsync("/work?id=" + request.id, "{}");

@@ -12,22 +12,15 @@ import static dev.idempotent.internal.guard.ErrorCode.SUPERSEDED;
 import static dev.idempotent.internal.guard.ErrorCode.TOKEN_INVALID;
 import static dev.idempotent.internal.guard.ErrorCode.TOKEN_MISSING;
 
-import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.internal.http.KeyHeader;
-import dev.idempotent.spring.internal.http.StoredResponse;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
-import dev.idempotent.spring.internal.run.AnnotatedMethod;
-import dev.idempotent.spring.internal.run.GuardAdvisor;
-import dev.idempotent.spring.internal.run.GuardedMethod;
-import dev.idempotent.spring.web.Debounce;
-import dev.idempotent.spring.web.IdempotencyKey;
-import dev.idempotent.spring.web.SubmitToken;
+import dev.idempotent.spring.internal.policy.Policies;
+import dev.idempotent.spring.internal.policy.Policy;
 import io.swagger.v3.oas.models.media.StringSchema;
-import java.lang.annotation.Annotation;
 import java.time.Duration;
-import java.util.List;
 import org.springdoc.core.customizers.GlobalOperationCustomizer;
 import org.springframework.format.annotation.DurationFormat;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
@@ -36,11 +29,11 @@ import org.springframework.web.method.HandlerMethod;
 /** Tells what each annotation on a handler asks of clients, by its effective settings. */
 public final class GuardedOperations implements GlobalOperationCustomizer {
 
-  private final List<GuardAdvisor<?>> advisors;
+  private final Policies policies;
   private final IdempotentProperties properties;
 
-  public GuardedOperations(List<GuardAdvisor<?>> advisors, IdempotentProperties properties) {
-    this.advisors = advisors;
+  public GuardedOperations(Policies policies, IdempotentProperties properties) {
+    this.policies = policies;
     this.properties = properties;
   }
 
@@ -49,56 +42,50 @@ public final class GuardedOperations implements GlobalOperationCustomizer {
       io.swagger.v3.oas.models.Operation documented, HandlerMethod handler) {
     AnnotatedMethod method = AnnotatedMethod.of(handler.getMethod(), handler.getBeanType());
     DocumentedEndpoint endpoint = new DocumentedEndpoint(documented);
-    for (GuardAdvisor<?> advisor : advisors) {
-      GuardedMethod guarded = advisor.guardedMethods().get(method);
-      if (guarded != null) {
-        Annotation annotation = method.annotations().get(advisor.annotationType()).synthesize();
-        describe(annotation, guarded.operation(), endpoint);
-      }
-    }
+    policies.of(method).forEach(policy -> describe(policy, endpoint));
     endpoint.addErrorResponses();
     return documented;
   }
 
-  private void describe(Annotation annotation, Operation operation, DocumentedEndpoint endpoint) {
+  private void describe(Policy policy, DocumentedEndpoint endpoint) {
+    Operation operation = policy.operation();
     if (!operation.proceedOnStoreFailure()) {
       endpoint.errors(STORE_UNAVAILABLE);
     }
-    if (annotation instanceof Debounce) {
+    if (policy.type() == Policy.Type.DEBOUNCE) {
       endpoint.note(
           "Of requests less than " + retention(operation) + " apart, only the last runs.");
       endpoint.errors(SUPERSEDED);
       return;
     }
     endpoint.errors(REQUEST_IN_PROGRESS, OUTCOME_UNKNOWN);
-    if (annotation instanceof IdempotencyKey key) {
-      describeKey(key, operation, endpoint);
-    } else if (annotation instanceof SubmitToken) {
+    if (policy.type() == Policy.Type.IDEMPOTENCY_KEY) {
+      describeKey(policy, endpoint);
+    } else if (policy.type() == Policy.Type.SUBMIT_TOKEN) {
       describeToken(endpoint);
     } else {
-      if (annotation instanceof Idempotent keyed && !keyed.key().isEmpty()) {
+      if (policy.keyedByUser()) {
         endpoint.errors(KEY_MISSING);
       }
       describeDuplicates(operation, endpoint);
     }
   }
 
-  private void describeKey(
-      IdempotencyKey annotation, Operation operation, DocumentedEndpoint endpoint) {
+  private void describeKey(Policy policy, DocumentedEndpoint endpoint) {
     String header = properties.http().header();
     String promise =
         "A retry with the same `%s` gets the first response again for %s, %s."
             .formatted(
                 header,
-                retention(operation),
-                annotation.replayErrors() ? "even an error" : "unless that was an error");
+                retention(policy.operation()),
+                policy.replayErrors() ? "even an error" : "unless that was an error");
     endpoint.note(promise);
     endpoint.requestHeader(
         header,
-        annotation.required(),
+        policy.required(),
         "A value that is new for each request, such as a UUID. " + promise,
         new StringSchema().minLength(1).maxLength(KeyHeader.MAX_LENGTH));
-    endpoint.successHeader(StoredResponse.REPLAYED, "`true` if this is the first response again.");
+    endpoint.successHeader(KeyHeader.REPLAYED, "`true` if this is the first response again.");
     endpoint.errors(KEY_MISSING, KEY_INVALID, RESULT_UNAVAILABLE, KEY_REUSED);
   }
 

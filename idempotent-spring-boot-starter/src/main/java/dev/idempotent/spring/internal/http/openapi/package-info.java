@@ -1,4 +1,4 @@
-/** Internal: guarded endpoints in springdoc's document. Types here may change in any release. */
+/** Internal: guarded endpoints in springdoc's document. */
 @NullMarked
 package dev.idempotent.spring.internal.http.openapi;
 

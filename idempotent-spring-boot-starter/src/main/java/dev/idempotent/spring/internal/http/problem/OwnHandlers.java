@@ -18,13 +18,13 @@ import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
  * Finds the application's {@code @ExceptionHandler} for one of our own types. Spring would take the
  * first advice with any match, so a catch-all could hide both that handler and our status.
  */
-public final class OwnHandlers {
+final class OwnHandlers {
 
   private final List<ControllerAdviceBean> advice;
   private final Map<Class<?>, ExceptionHandlerMethodResolver> resolvers = new ConcurrentHashMap<>();
 
   /** Passes over advice of the {@code ignored} classes. */
-  public OwnHandlers(ApplicationContext context, Class<?>... ignored) {
+  OwnHandlers(ApplicationContext context, Class<?>... ignored) {
     this.advice =
         ControllerAdviceBean.findAnnotatedBeans(context).stream()
             .filter(bean -> !Arrays.asList(ignored).contains(bean.getBeanType()))
@@ -32,8 +32,7 @@ public final class OwnHandlers {
   }
 
   /** Looks in each advice that applies, for a handler of any type, as Spring would. */
-  public @Nullable HandlerMethod findInAdvice(
-      @Nullable HandlerMethod controller, Throwable thrown) {
+  @Nullable HandlerMethod findInAdvice(@Nullable HandlerMethod controller, Throwable thrown) {
     for (ControllerAdviceBean bean : advice) {
       Class<?> type = bean.getBeanType();
       if (type != null
@@ -51,7 +50,7 @@ public final class OwnHandlers {
   }
 
   /** Looks in the controller, then in each advice that applies to it. */
-  public @Nullable HandlerMethod find(
+  @Nullable HandlerMethod find(
       @Nullable HandlerMethod controller, IdempotencyException error, List<MediaType> accepted) {
     Class<?> controllerType = controller == null ? null : controller.getBeanType();
     Method local = find(controllerType, error, accepted);

@@ -12,10 +12,10 @@ import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
 
 /** An error as RFC 9457 has it, the same on every web stack. */
-public record Problem(IdempotencyException error, String path) {
+record Problem(IdempotencyException error, String path) {
 
   /** Returns the members of the {@code application/problem+json} body. */
-  public Map<String, Object> body() {
+  Map<String, Object> body() {
     Map<String, Object> body = new LinkedHashMap<>();
     body.put("type", "about:blank");
     body.put("title", HttpStatus.valueOf(error.getStatus()).getReasonPhrase());
@@ -27,18 +27,22 @@ public record Problem(IdempotencyException error, String path) {
   }
 
   /** Returns the {@code Retry-After} header's value, if there is to be one. */
-  public Optional<String> retryAfter() {
+  Optional<String> retryAfter() {
     return Optional.ofNullable(error.getRetryAfter())
         .map(delay -> Long.toString(Math.max(1, delay.toSeconds())));
   }
 
   /** Returns whether an {@code Accept} header asks for HTML before JSON, as a browser's does. */
-  public static boolean prefersHtml(@Nullable String accept) {
+  static boolean prefersHtml(List<MediaType> accepted) {
+    return quality(accepted, "html") > quality(accepted, "json");
+  }
+
+  /** Reads an {@code Accept} header. A malformed one asks for nothing. */
+  static List<MediaType> accepted(@Nullable String header) {
     try {
-      List<MediaType> types = MediaType.parseMediaTypes(accept);
-      return quality(types, "html") > quality(types, "json");
+      return MediaType.parseMediaTypes(header);
     } catch (InvalidMediaTypeException malformed) {
-      return false;
+      return List.of();
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.idempotent.spring.internal.http.problem;
 
 import dev.idempotent.IdempotencyException;
+import dev.idempotent.internal.guard.Causes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,6 @@ import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatusCode;
-import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
 import org.springframework.http.codec.HttpMessageWriter;
 import org.springframework.util.function.SingletonSupplier;
@@ -48,9 +47,6 @@ import reactor.core.publisher.Mono;
 public final class ProblemAdvice {
 
   private static final ResolvableType BODY = ResolvableType.forClass(LinkedHashMap.class);
-
-  /** Causes can form a cycle. */
-  private static final int MAX_CAUSES = 100;
 
   private final ApplicationContext context;
   private final Supplier<OwnHandlers> own;
@@ -93,10 +89,7 @@ public final class ProblemAdvice {
   private Mono<Void> write(Problem problem, ServerWebExchange exchange) {
     IdempotencyException error = problem.error();
     HttpStatusCode status = HttpStatusCode.valueOf(error.getStatus());
-    HttpMessageWriter<Object> json =
-        Problem.prefersHtml(exchange.getRequest().getHeaders().getFirst(HttpHeaders.ACCEPT))
-            ? null
-            : jsonWriter();
+    HttpMessageWriter<Object> json = Problem.prefersHtml(accepted(exchange)) ? null : jsonWriter();
     if (json == null) {
       return Mono.error(new ResponseStatusException(status, error.getMessage(), error));
     }
@@ -131,11 +124,7 @@ public final class ProblemAdvice {
             new ServerWebExchangeMethodArgumentResolver(adapters),
             new PrincipalMethodArgumentResolver(adapters),
             new ModelMethodArgumentResolver(adapters)));
-    Object[] provided =
-        Stream.concat(
-                Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES),
-                Stream.ofNullable(controller))
-            .toArray();
+    Object[] provided = Stream.concat(Causes.of(thrown), Stream.ofNullable(controller)).toArray();
     return invocable
         .invoke(exchange, new BindingContext(), provided)
         .flatMap(
@@ -150,11 +139,7 @@ public final class ProblemAdvice {
   }
 
   private static List<MediaType> accepted(ServerWebExchange exchange) {
-    try {
-      return exchange.getRequest().getHeaders().getAccept();
-    } catch (InvalidMediaTypeException malformed) {
-      return List.of();
-    }
+    return Problem.accepted(exchange.getRequest().getHeaders().getFirst(HttpHeaders.ACCEPT));
   }
 
   /**

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
 import org.springframework.http.converter.HttpMessageConverter;
 import org.springframework.http.server.ServletServerHttpResponse;
@@ -59,9 +58,9 @@ public final class ProblemResolver implements HandlerExceptionResolver, Ordered 
     if (handled != null) {
       return handled;
     }
+    List<MediaType> accepted = Problem.accepted(request.getHeader(HttpHeaders.ACCEPT));
     try {
-      HttpMessageConverter<Object> json =
-          Problem.prefersHtml(request.getHeader(HttpHeaders.ACCEPT)) ? null : jsonConverter();
+      HttpMessageConverter<Object> json = Problem.prefersHtml(accepted) ? null : jsonConverter();
       if (json == null) {
         response.sendError(error.getStatus(), error.getMessage());
       } else {
@@ -116,17 +115,9 @@ public final class ProblemResolver implements HandlerExceptionResolver, Ordered 
     @Override
     protected @Nullable ServletInvocableHandlerMethod getExceptionHandlerMethod(
         @Nullable HandlerMethod controller, Exception failure, ServletWebRequest request) {
-      HandlerMethod handler =
-          handlers.find(controller, (IdempotencyException) failure, accepted(request));
+      List<MediaType> accepted = Problem.accepted(request.getHeader(HttpHeaders.ACCEPT));
+      HandlerMethod handler = handlers.find(controller, (IdempotencyException) failure, accepted);
       return handler == null ? null : new ServletInvocableHandlerMethod(handler);
-    }
-
-    private static List<MediaType> accepted(ServletWebRequest request) {
-      try {
-        return MediaType.parseMediaTypes(request.getHeader(HttpHeaders.ACCEPT));
-      } catch (InvalidMediaTypeException malformed) {
-        return List.of();
-      }
     }
   }
 }

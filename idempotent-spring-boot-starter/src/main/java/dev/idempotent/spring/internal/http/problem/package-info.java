@@ -1,4 +1,4 @@
-/** Internal: our errors as HTTP responses. Types here may change in any release. */
+/** Internal: our errors as HTTP responses. */
 @NullMarked
 package dev.idempotent.spring.internal.http.problem;
 

@@ -7,10 +7,10 @@ import static org.springframework.test.web.servlet.request.MockMvcRequestBuilder
 
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.servers.TcpProxy;
-import dev.idempotent.spring.internal.http.IdempotencyKeyFilter;
 import dev.idempotent.spring.testing.Http;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.spring.web.IdempotencyKey;
+import jakarta.servlet.Filter;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.UUID;
@@ -129,7 +129,7 @@ class SetupTest {
     WebApplicationContext app = (WebApplicationContext) Till.app();
     MockMvc mvc =
         MockMvcBuilders.webAppContextSetup(app)
-            .addFilters(app.getBean(IdempotencyKeyFilter.class))
+            .addFilters(app.getBean("idempotencyKeyFilter", Filter.class))
             .build();
     String key = UUID.randomUUID().toString();
     RequestBuilder error = post("/stripe-like/sendError").header("Idempotency-Key", key);

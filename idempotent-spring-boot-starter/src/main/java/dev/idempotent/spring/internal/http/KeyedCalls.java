@@ -1,0 +1,140 @@
+package dev.idempotent.spring.internal.http;
+
+import dev.idempotent.internal.guard.Answer;
+import dev.idempotent.internal.guard.Call;
+import dev.idempotent.internal.guard.Ending;
+import dev.idempotent.internal.guard.ErrorCode;
+import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.internal.guard.Fate;
+import dev.idempotent.internal.guard.Keys;
+import dev.idempotent.internal.guard.Replay;
+import dev.idempotent.internal.guard.Wording;
+import dev.idempotent.spring.internal.key.Callers;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.run.Calls;
+import dev.idempotent.spring.internal.run.Driver;
+import dev.idempotent.spring.internal.run.GuardedInvocation;
+import dev.idempotent.spring.internal.run.Origin;
+import dev.idempotent.spring.internal.run.Reply;
+import dev.idempotent.spring.internal.run.RunningCall;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.method.HandlerMethod;
+
+/** What is the same on both web stacks: the call of a request with the header, and its end. */
+final class KeyedCalls {
+  private static final Log LOG = LogFactory.getLog(KeyedCalls.class);
+
+  private final AtomicBoolean warnedOfUnknownCaller = new AtomicBoolean();
+  private final KeyHeader header;
+  private final Calls calls;
+  private final Callers callers;
+
+  KeyedCalls(IdempotentProperties properties, Calls calls, Callers callers) {
+    this.header = new KeyHeader(properties.http().header());
+    this.calls = calls;
+    this.callers = callers;
+  }
+
+  String headerName() {
+    return header.name();
+  }
+
+  /** Returns the key in the header's lines, or null to run unguarded; throws if there is none. */
+  @Nullable String key(Policy policy, List<String> headerLines, Origin origin) {
+    return headerLines.isEmpty() && !policy.required()
+        ? null
+        : header.parse(headerLines, calls.wording(origin));
+  }
+
+  /**
+   * Returns the call to admit. The answer to a retry gives a {@link StoredResponse}.
+   *
+   * @param request the {@link RequestFingerprint}
+   * @param lateDigest gives this request's {@link StoredResponse#lateDigest()}
+   * @param errorStatus tells whether the handler has set a status of 400 or above
+   */
+  Call call(
+      GuardedInvocation invocation,
+      Origin origin,
+      String key,
+      String request,
+      Callable<String> lateDigest,
+      Reply errorStatus) {
+    String caller = scopeOf(origin);
+    Replay replay = new Replay(caller, request, new Responses(lateDigest, calls.wording(origin)));
+    return calls.keyed(
+        invocation.policy(),
+        invocation.arguments(),
+        origin,
+        "#header",
+        Keys.part(caller) + ":" + key,
+        replay,
+        errorStatus);
+  }
+
+  /** Returns the caller, or empty text for the scope that unknown callers share. */
+  private String scopeOf(Origin origin) {
+    // Not by address, since a phone's changes between retries.
+    String caller = callers.withoutAddress(origin);
+    if (caller == null && warnedOfUnknownCaller.compareAndSet(false, true)) {
+      LOG.warn(
+          "@IdempotencyKey got a request from a caller that it cannot tell from others. Such callers share their keys, so one who sends another's key and request gets that response. Authenticate them, or define a CallerResolver bean.");
+    }
+    return caller == null ? "" : caller;
+  }
+
+  /**
+   * Ends a handler's call, and stores its response. That is null if it was too large or could not
+   * be made: the work stands all the same.
+   */
+  static CompletableFuture<Answer> end(
+      Policy policy, RunningCall call, Ending ending, Supplier<@Nullable Object> response) {
+    Throwable failure = ending.failure();
+    // Another guard's refusal is about another key, and often asks for the retry.
+    if (failure != null
+        && policy.replayErrors()
+        && !ErrorCode.isRefusal(failure)
+        && call.fateAfter(failure) != Fate.UNKNOWN) {
+      call.claim().learn(Fact.ERROR_IS_FINAL);
+    }
+    return Driver.end(call, ending.storing(response));
+  }
+
+  /** Returns whether the request's handler has the annotation. */
+  static boolean isGuarded(@Nullable Object handler) {
+    return handler instanceof HandlerMethod method
+        && method.hasMethodAnnotation(Policy.Type.IDEMPOTENCY_KEY.annotation());
+  }
+
+  /** Returns the error for a call that has no response of its own to record. */
+  static IllegalStateException notServing(Policy policy, String reason) {
+    return new IllegalStateException(
+        "@IdempotencyKey on " + policy.method() + " cannot guard this call: " + reason);
+  }
+
+  private record Responses(Callable<String> lateDigest, Wording wording) implements Replay.Codec {
+    /** A durable row is written inside the transaction, where there is only the handler's value. */
+    @Override
+    public byte @Nullable [] encode(@Nullable Object result) throws IOException {
+      return result instanceof StoredResponse response ? response.toBytes() : null;
+    }
+
+    @Override
+    public StoredResponse decode(byte[] stored) throws Exception {
+      StoredResponse response = StoredResponse.parse(stored);
+      if (!response.lateDigest().equals(lateDigest.call())) {
+        throw wording.error(ErrorCode.KEY_REUSED, null);
+      }
+      return response;
+    }
+  }
+}

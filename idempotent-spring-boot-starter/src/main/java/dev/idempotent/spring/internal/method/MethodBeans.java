@@ -1,0 +1,27 @@
+package dev.idempotent.spring.internal.method;
+
+import dev.idempotent.Idempotency;
+import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.run.Calls;
+import dev.idempotent.spring.internal.run.Driver;
+import dev.idempotent.spring.internal.run.Front;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+
+/** {@code @Idempotent} and the {@link Idempotency} API. */
+public final class MethodBeans {
+
+  @Bean
+  Front idempotentMethodFront(Driver driver) {
+    return new Front(Policy.Type.IDEMPOTENT, driver::invoke);
+  }
+
+  @Bean
+  @ConditionalOnMissingBean
+  Idempotency idempotency(
+      IdempotentProperties properties, Guard guard, Driver driver, Calls calls) {
+    return new Blocks(properties, guard, driver, calls);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.idempotent.spring.internal.policy;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ClassUtils;
+
+/**
+ * A bean's method, and what its annotations say about how it is called.
+ *
+ * @param method its most specific declaration
+ * @param beanClass the class that the user wrote, behind all proxies
+ */
+public record AnnotatedMethod(Method method, Class<?> beanClass) {
+  private static final List<String> LISTENERS =
+      List.of(
+          "org.springframework.kafka.annotation.KafkaListener",
+          "org.springframework.kafka.annotation.KafkaHandler",
+          "org.springframework.amqp.rabbit.annotation.RabbitListener",
+          "org.springframework.amqp.rabbit.annotation.RabbitHandler");
+
+  /** Resolves a method as it is called to the one that runs. */
+  public static AnnotatedMethod of(Method called, Class<?> targetClass) {
+    Class<?> type = ClassUtils.getUserClass(targetClass);
+    // Repositories, HTTP clients and lambdas have no class of the user's, only the interface.
+    boolean generated =
+        Proxy.isProxyClass(type)
+            || type.isHidden()
+            || !called.getDeclaringClass().isAssignableFrom(targetClass);
+    return generated
+        ? new AnnotatedMethod(called, called.getDeclaringClass())
+        : new AnnotatedMethod(AopUtils.getMostSpecificMethod(called, type), type);
+  }
+
+  /** Returns whether the method has any of our annotations. */
+  public boolean isGuarded() {
+    return Stream.of(Policy.Type.values()).anyMatch(this::declares);
+  }
+
+  /** Returns whether the method has the annotation of this type. */
+  public boolean declares(Policy.Type type) {
+    return annotations().isPresent(type.annotation())
+        && (type != Policy.Type.LISTENER || isListener());
+  }
+
+  /**
+   * Returns whether the annotation of this name is here, on what this overrides, or on those
+   * annotations.
+   */
+  public boolean has(String annotation) {
+    return annotations().isPresent(annotation);
+  }
+
+  MergedAnnotations annotations() {
+    return MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
+  }
+
+  /** Returns the declarations whose parameter names an annotation's expressions may use. */
+  List<Method> declarations(Class<? extends Annotation> annotation) {
+    return annotations().get(annotation).getSource() instanceof Method annotated
+        ? List.of(annotated, method)
+        : List.of(method);
+  }
+
+  /** Returns the return type, with the bean's own type arguments filled in. */
+  public ResolvableType returnType() {
+    return ResolvableType.forMethodReturnType(method, beanClass);
+  }
+
+  /** Returns whether a parameter is of the type of this name, which may be absent. */
+  boolean takes(String type) {
+    return Stream.of(method.getParameterTypes()).anyMatch(parameter -> isA(parameter, type));
+  }
+
+  /** Returns whether the type is or extends the one of this name, which may be absent. */
+  public static boolean isA(Class<?> type, String name) {
+    ClassLoader loader = AnnotatedMethod.class.getClassLoader();
+    return ClassUtils.isPresent(name, loader)
+        && ClassUtils.resolveClassName(name, loader).isAssignableFrom(type);
+  }
+
+  boolean isHandler() {
+    return has("org.springframework.web.bind.annotation.RequestMapping")
+        || has("org.springframework.web.service.annotation.HttpExchange");
+  }
+
+  boolean isListener() {
+    return LISTENERS.stream().anyMatch(this::has);
+  }
+
+  /** Returns whether the annotation of this name is on the method or on its bean. */
+  boolean isUnder(String annotation) {
+    return has(annotation)
+        || MergedAnnotations.from(beanClass, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+            .isPresent(annotation);
+  }
+
+  boolean isAsync() {
+    return isUnder(Async.class.getName());
+  }
+
+  /** Returns the namespace of an operation that names none. */
+  String defaultName() {
+    return beanClass.getName() + "." + method.getName();
+  }
+
+  @Override
+  public String toString() {
+    return Arrays.stream(method.getParameterTypes())
+        .map(Class::getSimpleName)
+        .collect(Collectors.joining(", ", defaultName() + "(", ")"));
+  }
+}

@@ -1,0 +1,193 @@
+package dev.idempotent.spring.internal.policy;
+
+import dev.idempotent.OnDuplicate;
+import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.spring.internal.compat.LibraryMember;
+import dev.idempotent.spring.internal.tx.MethodTransaction;
+import java.lang.reflect.Modifier;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.ReactiveAdapterRegistry;
+
+/**
+ * Refuses, with an {@link IllegalArgumentException} that names the fix, an annotation that cannot
+ * do what it says. Where it can do so only in part, this warns.
+ */
+final class Checks {
+  private static final Log LOG = LogFactory.getLog(Checks.class);
+  private static final String PREPOST = "org.springframework.security.access.prepost.";
+
+  private final Declaration declared;
+  private final AnnotatedMethod method;
+  private final Operation operation;
+  private final boolean onWebFlux;
+
+  Checks(Declaration declared, BeanFactory beans) {
+    this.declared = declared;
+    this.method = declared.method;
+    this.operation = declared.operation;
+    // WebFlux looks its dispatcher up by this name.
+    this.onWebFlux = beans.containsBean("webHandler");
+  }
+
+  static void refuseIf(boolean wrong, String reasonAndFix) {
+    if (wrong) {
+      throw new IllegalArgumentException(reasonAndFix);
+    }
+  }
+
+  void run(MethodTransaction transaction) {
+    refuseIf(
+        method.has(Bean.class.getName()),
+        "on a @Bean method it would guard the bean's creation, not its work; put it on a method of the bean");
+    refuseIf(
+        (method.method().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL))
+            != 0,
+        "a proxy cannot intercept a private, static or final method; make it an ordinary public one");
+    switch (declared.type) {
+      case IDEMPOTENCY_KEY -> checkIdempotencyKey();
+      case SUBMIT_TOKEN -> checkSubmitToken();
+      case DEBOUNCE -> checkDebounce();
+      case LISTENER -> ListenerChecks.run(declared);
+      case NO_REPEAT_SUBMIT -> {
+        refuseListener();
+        checkResult();
+      }
+      case IDEMPOTENT -> checkResult();
+    }
+    checkSettings();
+    if (declared.type != Policy.Type.DEBOUNCE) {
+      warnOfUnseenFailures(transaction);
+    }
+  }
+
+  private void checkSettings() {
+    Class<?> result = declared.resultType().toClass();
+    refuseIf(
+        declared.onDuplicate == OnDuplicate.SKIP && result != void.class && result != Void.class,
+        "SKIP has no " + declared.resultType() + " to return; make the method void, or use REPLAY");
+    refuseIf(
+        declared.releaseIf.strip().equals("true")
+            && (operation.durable() || operation.onDuplicate() == OnDuplicate.REPLAY),
+        "releaseIf = \"true\" keeps nothing for durable or REPLAY to use; remove one of them");
+    refuseIf(
+        operation.durable() && declared.kind.endsLater(),
+        "durable records the key in the method's transaction, which does not span the work behind a "
+            + method.returnType().toClass().getSimpleName()
+            + "; put @Idempotent(durable = true) on the blocking method that does the writes");
+    refuseIf(
+        operation.durable() && !declared.named,
+        "durable needs a name, since its rows outlive the names of classes; set name");
+  }
+
+  private void checkResult() {
+    ResultKind kind = declared.kind;
+    refuseIf(
+        kind == ResultKind.UNSEEN,
+        "its work goes on after it has returned "
+            + method.returnType()
+            + ", and the end of that cannot be seen; return a CompletionStage, Mono or Flux, or guard the method that does the work");
+    refuseIf(
+        kind.endsLater() && ResultKind.of(declared.resultType()).endsLater(),
+        "its work may go on behind the result, a "
+            + declared.resultType()
+            + ", and the end of that cannot be seen; return that result's value instead");
+    refuseIf(
+        kind == ResultKind.DEFERRED_RESULT
+            && operation.onDuplicate() == OnDuplicate.SKIP
+            && !operation.duplicateOn().isEmpty(),
+        "SKIP cannot take back a duplicateOn error that is set on a DeferredResult; return a CompletableFuture");
+    refuseIf(
+        kind == ResultKind.STREAM && operation.onDuplicate() == OnDuplicate.REPLAY,
+        "REPLAY keeps one result, not a stream; return a Mono<List<T>>");
+    for (Class<?> parameter : method.method().getParameterTypes()) {
+      refuseIf(
+          kind.isReactive()
+              && declared.comparesArguments()
+              && AnnotatedMethod.isA(parameter, "org.reactivestreams.Publisher"),
+          "its arguments are compared by content, which a "
+              + parameter.getSimpleName()
+              + " does not have yet; take the value itself");
+    }
+    if (kind == ResultKind.WEB_ASYNC_TASK) {
+      LibraryMember.WEB_ASYNC_TASK_CALLABLE.probe();
+    }
+  }
+
+  private void checkIdempotencyKey() {
+    refuseIf(
+        !method.isHandler(),
+        "it handles no HTTP requests; move the annotation to the controller, or use @Idempotent");
+    refuseIf(
+        method.isAsync() || KotlinDetector.isSuspendingFunction(method.method()),
+        "an @Async or suspending handler starts away from its request; return the future of a method that does the work");
+    refuseIf(
+        method.isUnder(PREPOST + "PostAuthorize") || method.isUnder(PREPOST + "PostFilter"),
+        "@PostAuthorize and @PostFilter cannot check a replay, which has no return value; use @PreAuthorize");
+    refuseIf(
+        declared.releaseIf.strip().equals("true"),
+        "releaseIf = \"true\" keeps nothing to replay; remove it");
+  }
+
+  private void checkSubmitToken() {
+    refuseIf(
+        onWebFlux, "tokens need Spring MVC; on WebFlux use @IdempotencyKey or @NoRepeatSubmit");
+    refuseIf(
+        !method.isHandler() || method.isAsync(),
+        "the token comes with the request; put it on a handler method that is not @Async");
+    checkResult();
+  }
+
+  private void checkDebounce() {
+    refuseListener();
+    Class<?> result = method.returnType().toClass();
+    boolean promisesNotToBlock =
+        CompletionStage.class.isAssignableFrom(result)
+            ? !method.isHandler() && !method.isAsync()
+            : ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) != null;
+    refuseIf(
+        promisesNotToBlock
+            || (method.isHandler() && onWebFlux)
+            || KotlinDetector.isSuspendingFunction(method.method()),
+        "each call waits on its own thread, which this method's callers do not expect; use it on a Spring MVC handler, a blocking method or an @Async one");
+    refuseIf(
+        declared.key.isEmpty() && !method.isHandler() && method.method().getParameterCount() > 0,
+        "without a key, calls about different things would replace each other; set key, such as \"#id\" or \"caller\"");
+  }
+
+  private void refuseListener() {
+    refuseIf(
+        method.isListener(),
+        "a listener would have each refused message delivered again; use @Idempotent with a key");
+  }
+
+  private void warnOfUnseenFailures(MethodTransaction transaction) {
+    if (method.takes("io.grpc.stub.StreamObserver")) {
+      LOG.warn(
+          method
+              + " answers through a StreamObserver, which the guard does not see, so its key completes even after onError. Guard the method that does the work, and let that throw.");
+    }
+    if (operation.durable()
+        || declared.replayErrors
+        || declared.type == Policy.Type.NO_REPEAT_SUBMIT) {
+      return;
+    }
+    for (Class<?> exception : method.method().getExceptionTypes()) {
+      boolean keepsKey =
+          Stream.concat(operation.keepOn().stream(), operation.duplicateOn().stream())
+              .anyMatch(type -> type.isAssignableFrom(exception));
+      if (!keepsKey && transaction.commitsOn(exception)) {
+        LOG.warn(
+            method
+                + " declares "
+                + exception.getName()
+                + ", which commits its transaction and yet releases its key, so a retry would write again. Add it to rollbackFor or keepOn, or set durable.");
+      }
+    }
+  }
+}

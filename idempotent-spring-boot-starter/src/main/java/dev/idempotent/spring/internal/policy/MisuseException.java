@@ -1,0 +1,17 @@
+package dev.idempotent.spring.internal.policy;
+
+import java.lang.annotation.Annotation;
+
+/** An annotation cannot do what it says. */
+public final class MisuseException extends IllegalStateException {
+
+  private static final long serialVersionUID = 1L;
+
+  public MisuseException(
+      Class<? extends Annotation> annotation,
+      AnnotatedMethod method,
+      IllegalArgumentException mistake) {
+    super(
+        "@" + annotation.getSimpleName() + " on " + method + ": " + mistake.getMessage(), mistake);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.idempotent.spring.internal.policy;
+
+import dev.idempotent.Idempotent;
+import dev.idempotent.internal.guard.CallerTransaction;
+import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.internal.guard.Replay;
+import dev.idempotent.spring.CallContext;
+import dev.idempotent.spring.internal.key.Expressions;
+import dev.idempotent.spring.internal.key.UnusableKeyException;
+import dev.idempotent.spring.internal.tx.MethodTransaction;
+import dev.idempotent.spring.web.Debounce;
+import dev.idempotent.spring.web.IdempotencyKey;
+import dev.idempotent.spring.web.NoRepeatSubmit;
+import dev.idempotent.spring.web.SubmitToken;
+import java.lang.annotation.Annotation;
+import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One annotation on one method, with the properties applied: all that is known before a call.
+ *
+ * @param operation the settings that the guard needs
+ * @param callersTransaction the transaction around the guard whose fate the work shares
+ * @param named whether the user chose the operation's name, and so may share it on purpose
+ * @param key gives a call's key within its namespace, or throws {@link UnusableKeyException}
+ * @param keyedByUser whether that is the user's expression
+ * @param condition null if every call is guarded
+ * @param releaseIf null if only failures release the key
+ * @param codec null unless the method's result is replayed
+ * @param compared picks from the arguments what a retry must repeat to get a replay
+ * @param message what a duplicate is told, or empty
+ * @param answersRequest whether the status of the current HTTP response is this method's word
+ * @param required whether a request must have the header
+ * @param replayErrors whether an error response is stored too
+ * @param window how long a debounced call waits
+ */
+public record Policy(
+    AnnotatedMethod method,
+    Type type,
+    ResultKind kind,
+    Operation operation,
+    MethodTransaction transaction,
+    CallerTransaction callersTransaction,
+    boolean named,
+    BiFunction<@Nullable Object[], CallContext, String> key,
+    boolean keyedByUser,
+    Expressions.@Nullable Condition condition,
+    Expressions.@Nullable Condition releaseIf,
+    Replay.@Nullable Codec codec,
+    UnaryOperator<@Nullable Object[]> compared,
+    String message,
+    boolean answersRequest,
+    boolean required,
+    boolean replayErrors,
+    Duration window) {
+
+  /** The operation of all submit tokens, since a token is good for one submit to any handler. */
+  public static final String TOKEN_OPERATION = "submit-token";
+
+  /** The request attribute in which the front leaves the id of a token that it has checked. */
+  public static final String TOKEN_ID = "dev.idempotent.submitTokenId";
+
+  /** Which front applies a policy. Where a method has several, the first here is the outermost. */
+  public enum Type {
+    IDEMPOTENCY_KEY(IdempotencyKey.class),
+    SUBMIT_TOKEN(SubmitToken.class),
+    NO_REPEAT_SUBMIT(NoRepeatSubmit.class),
+    DEBOUNCE(Debounce.class),
+    IDEMPOTENT(Idempotent.class),
+    /** {@code @Idempotent} on a message listener. */
+    LISTENER(Idempotent.class);
+
+    private final Class<? extends Annotation> annotation;
+
+    Type(Class<? extends Annotation> annotation) {
+      this.annotation = annotation;
+    }
+
+    public Class<? extends Annotation> annotation() {
+      return annotation;
+    }
+  }
+}

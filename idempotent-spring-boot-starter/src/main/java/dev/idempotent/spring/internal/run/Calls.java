@@ -1,0 +1,187 @@
+package dev.idempotent.spring.internal.run;
+
+import dev.idempotent.internal.guard.Call;
+import dev.idempotent.internal.guard.CallerTransaction;
+import dev.idempotent.internal.guard.ErrorCode;
+import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.internal.guard.Keys;
+import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.internal.guard.Replay;
+import dev.idempotent.internal.guard.Wording;
+import dev.idempotent.spring.CallContext;
+import dev.idempotent.spring.KeyScope;
+import dev.idempotent.spring.ResultClassifier;
+import dev.idempotent.spring.internal.key.Callers;
+import dev.idempotent.spring.internal.key.Expressions;
+import dev.idempotent.spring.internal.key.Fingerprint;
+import dev.idempotent.spring.internal.key.UnusableKeyException;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.policy.ResultKind;
+import dev.idempotent.spring.internal.tx.ThreadTransaction;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.MessageSource;
+import org.springframework.util.StringUtils;
+
+/**
+ * Makes a {@link Call} from a policy, its arguments and its caller, with the application's own
+ * choices: tenant, failures and texts. It runs the application's beans, so never on an event loop.
+ */
+public final class Calls {
+  private static final Set<ErrorCode> TOLD_TO_DUPLICATES =
+      Set.of(ErrorCode.DUPLICATE_REQUEST, ErrorCode.REQUEST_IN_PROGRESS);
+
+  private final Origin.@Nullable Source origins;
+  private final Callers callers;
+  private final String prefix;
+  private final @Nullable KeyScope scope;
+  private final ReturnedFailures failures;
+  private final MessageSource messages;
+
+  Calls(ApplicationContext context, IdempotentProperties properties, Callers callers) {
+    this.origins = context.getBeanProvider(Origin.Source.class).getIfAvailable();
+    this.callers = callers;
+    this.prefix = properties.keyPrefix();
+    this.scope =
+        properties.enabled() ? context.getBeanProvider(KeyScope.class).getIfAvailable() : null;
+    this.failures =
+        new ReturnedFailures(
+            context.getBeanProvider(ResultClassifier.class).orderedStream().toList());
+    this.messages = context;
+  }
+
+  /** Returns where the call on this thread comes from. It is to be read on this thread only. */
+  public Origin origin() {
+    return origins == null ? Origin.THREAD : origins.current();
+  }
+
+  /**
+   * Returns a method's call, or null if it is to run unguarded.
+   *
+   * @param subscriber the consumer group or queue that narrows the namespace, or empty
+   * @throws IdempotencyException if it has no usable key
+   */
+  public @Nullable Call of(
+      Policy policy, @Nullable Object[] arguments, Origin origin, String subscriber, Reply reply) {
+    Expressions.Condition condition = policy.condition();
+    // Only a plain false lifts the guard: a null is doubt.
+    if (condition != null && Boolean.FALSE.equals(condition.test(arguments, origin, null))) {
+      return null;
+    }
+    try {
+      String suffix = subscriber.isEmpty() ? "" : "@" + Keys.bounded(subscriber);
+      String key = policy.key().apply(arguments, origin);
+      Replay.Codec codec = policy.codec();
+      Replay replay =
+          codec == null
+              ? null
+              : new Replay(
+                  Objects.toString(callers.of(origin), ""),
+                  Fingerprint.of(policy.compared().apply(arguments)),
+                  codec);
+      return keyed(policy, arguments, origin, suffix, key, replay, reply);
+    } catch (UnusableKeyException unusable) {
+      throw unusable.worded(wording(origin, policy.message()));
+    }
+  }
+
+  /**
+   * Returns the call of a front that has found the key itself.
+   *
+   * @param suffix follows the operation's name in the namespace
+   */
+  public Call keyed(
+      Policy policy,
+      @Nullable Object[] arguments,
+      Origin origin,
+      String suffix,
+      String key,
+      @Nullable Replay replay,
+      Reply reply) {
+    Expressions.Condition releaseIf = policy.releaseIf();
+    return new Call(
+        policy.operation(),
+        storeKey(origin, Keys.part(policy.operation().name() + suffix), key),
+        result ->
+            (!policy.replayErrors() && (reply.reportsFailure() || failures.test(arguments, result)))
+                || (releaseIf != null
+                    && Boolean.TRUE.equals(releaseIf.test(arguments, origin, result))),
+        replay,
+        policy.kind() == ResultKind.VALUE ? policy.callersTransaction() : outlived(policy),
+        wording(origin, policy.message()));
+  }
+
+  /** Returns the call of a block of code. */
+  public Call ofBlock(
+      Operation operation, @Nullable String namespace, String key, CallerTransaction transaction) {
+    Origin origin = origin();
+    return new Call(
+        operation,
+        storeKey(origin, namespace, key),
+        result -> failures.test(new Object[0], result),
+        null,
+        transaction,
+        wording(origin));
+  }
+
+  /** Returns the {@link Keys#whole} key, with the caller's tenant. */
+  public String storeKey(CallContext caller, @Nullable String namespace, @Nullable String key) {
+    if (key == null || key.isBlank()) {
+      throw wording(caller).errorAbout(ErrorCode.KEY_MISSING, "the key is blank");
+    }
+    String tenant = scope == null ? null : scope.scope(caller);
+    if (scope != null && !StringUtils.hasText(tenant)) {
+      throw wording(caller).errorAbout(ErrorCode.KEY_MISSING, "the KeyScope bean gave no tenant");
+    }
+    return Keys.whole(prefix, tenant, namespace, key);
+  }
+
+  /** Work that ends on another thread must find this thread's transaction now. */
+  private static CallerTransaction outlived(Policy policy) {
+    if (!(policy.callersTransaction() instanceof ThreadTransaction thread)) {
+      return CallerTransaction.NONE;
+    }
+    if (policy.kind() == ResultKind.CALLABLE || policy.kind() == ResultKind.WEB_ASYNC_TASK) {
+      // A callable follows the thread that runs it, unless its method has written in this one.
+      return policy.transaction().isDeclared()
+          ? thread.outlived(Fact.CALLER_ROLLED_BACK).orElse(thread)
+          : thread;
+    }
+    // A rollback undoes only the part of the work that ran on this thread.
+    return thread.outlived(Fact.IN_DOUBT).orElse(CallerTransaction.NONE);
+  }
+
+  /** Words errors for one caller: by the application's {@code idempotent.<code>}, else as we do. */
+  public Wording wording(CallContext caller) {
+    return wording(caller, "");
+  }
+
+  /** An annotation's message goes first. It is text, or {@code {code}} from the message source. */
+  private Wording wording(CallContext caller, String message) {
+    return code -> {
+      boolean own = !message.isEmpty() && TOLD_TO_DUPLICATES.contains(code);
+      if (own && !(message.startsWith("{") && message.endsWith("}"))) {
+        return message;
+      }
+      Locale locale = caller.locale();
+      String name = own ? message.substring(1, message.length() - 1) : "idempotent." + code.code();
+      return Objects.requireNonNullElse(
+          messages.getMessage(name, null, code.text(locale), locale), code.text(locale));
+    };
+  }
+
+  /** Waits for the store. If it fails, this thread's caller gets {@code store_unavailable}. */
+  public <T> T await(CompletableFuture<T> storeOperation) {
+    try {
+      return storeOperation.join();
+    } catch (CompletionException failure) {
+      throw wording(origin()).error(ErrorCode.STORE_UNAVAILABLE, failure.getCause());
+    }
+  }
+}

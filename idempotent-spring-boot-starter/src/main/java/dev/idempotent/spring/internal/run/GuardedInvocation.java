@@ -1,0 +1,127 @@
+package dev.idempotent.spring.internal.run;
+
+import dev.idempotent.spring.internal.policy.Policy;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+
+/**
+ * A method call on its way through its policies, as the front of one of them sees it. Immutable.
+ */
+public final class GuardedInvocation {
+  private static final String RUNNING = RunningCall.class.getName();
+
+  private static final String ORIGIN = Origin.class.getName();
+
+  private final ProxyMethodInvocation invocation;
+  private final Map<Policy.Type, Front.Step> fronts;
+  private final List<Policy> policies;
+  private final int position;
+  private final List<RunningCall> outerCalls;
+  private final boolean later;
+  private final @Nullable Runnable check;
+
+  private GuardedInvocation(
+      ProxyMethodInvocation invocation,
+      Map<Policy.Type, Front.Step> fronts,
+      List<Policy> policies,
+      int position,
+      List<RunningCall> outerCalls,
+      boolean later,
+      @Nullable Runnable check) {
+    this.invocation = invocation;
+    this.fronts = fronts;
+    this.policies = policies;
+    this.position = position;
+    this.outerCalls = outerCalls;
+    this.later = later;
+    this.check = check;
+  }
+
+  static @Nullable Object start(
+      ProxyMethodInvocation invocation, List<Policy> policies, Map<Policy.Type, Front.Step> fronts)
+      throws Throwable {
+    return new GuardedInvocation(invocation, fronts, policies, -1, List.of(), false, null)
+        .proceed(null);
+  }
+
+  public Policy policy() {
+    return policies.get(position);
+  }
+
+  public @Nullable Object[] arguments() {
+    return invocation.getArguments();
+  }
+
+  /** Returns a copy that runs the check, which may throw, once the key is claimed. */
+  public GuardedInvocation checking(Runnable afterClaim) {
+    return new GuardedInvocation(
+        invocation, fronts, policies, position, outerCalls, later, afterClaim);
+  }
+
+  /** Returns a copy that can proceed on another thread, and more than once. */
+  GuardedInvocation later() {
+    return new GuardedInvocation(invocation, fronts, policies, position, outerCalls, true, check);
+  }
+
+  /**
+   * Goes on to the next policy's front, or else to the method.
+   *
+   * @param call the call that this policy has claimed, or null to go on without one
+   */
+  public @Nullable Object proceed(@Nullable RunningCall call) throws Throwable {
+    if (check != null) {
+      check.run();
+    }
+    List<RunningCall> calls =
+        call == null ? outerCalls : RunningCall.concat(outerCalls, List.of(call));
+    if (position + 1 < policies.size()) {
+      GuardedInvocation next =
+          new GuardedInvocation(invocation, fronts, policies, position + 1, calls, later, null);
+      return Objects.requireNonNull(fronts.get(next.policy().type())).invoke(next);
+    }
+    invocation.setUserAttribute(RUNNING, calls);
+    List<RunningCall> before = RunningCall.enter(calls);
+    try {
+      // AspectJ advice further in looks for its invocation on the thread.
+      Object result =
+          later
+              ? ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone())
+              : invocation.proceed();
+      return !policies.isEmpty() && policy().kind().isReactive()
+          ? Publishers.within(calls, policy(), result)
+          : result;
+    } finally {
+      RunningCall.leave(before);
+    }
+  }
+
+  /** For our other advice: returns the calls under which the method was last entered. */
+  @SuppressWarnings("unchecked") // Only proceed sets the attribute.
+  static List<RunningCall> callsOf(MethodInvocation invocation) {
+    Object calls = ((ProxyMethodInvocation) invocation).getUserAttribute(RUNNING);
+    return calls == null ? List.of() : (List<RunningCall>) calls;
+  }
+
+  static void forgetCalls(MethodInvocation invocation) {
+    ((ProxyMethodInvocation) invocation).setUserAttribute(RUNNING, null);
+  }
+
+  /** Returns who calls. Where work may outlive the request, that is a copy, which is made once. */
+  Origin origin(Calls calls) {
+    if (invocation.getUserAttribute(ORIGIN) instanceof Origin noted) {
+      return noted;
+    }
+    return policy().kind().endsLater() ? noteOrigin(invocation, calls) : calls.origin();
+  }
+
+  static Origin noteOrigin(MethodInvocation invocation, Calls calls) {
+    Origin copy = calls.origin().copy();
+    ((ProxyMethodInvocation) invocation).setUserAttribute(ORIGIN, copy);
+    return copy;
+  }
+}

@@ -1,0 +1,177 @@
+package dev.idempotent.spring.internal.run;
+
+import dev.idempotent.internal.guard.Admission;
+import dev.idempotent.internal.guard.Answer;
+import dev.idempotent.internal.guard.Call;
+import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.internal.guard.Ending;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.policy.ResultKind;
+import dev.idempotent.spring.internal.tx.ReactiveTransaction;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.ReactiveAdapterRegistry;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.context.Context;
+import reactor.util.context.ContextView;
+
+/**
+ * The steps of a guarded call as Reactor operators. Other libraries' reactive types come and go
+ * through Spring's {@link ReactiveAdapterRegistry}.
+ */
+public final class Publishers {
+  /** Keys, messages and codecs may run the application's beans or read files. */
+  public static final Executor EXECUTOR = task -> Schedulers.boundedElastic().schedule(task);
+
+  /** Unlike the scheduler beneath it, this does not interrupt a task whose subscriber cancels. */
+  public static final Scheduler SCHEDULER = Schedulers.fromExecutor(EXECUTOR);
+
+  /** The context's key for the calls that the nearest guarded method has claimed. */
+  private static final String METHODS_CALLS = GuardedInvocation.class.getName();
+
+  private Publishers() {}
+
+  /** Returns a value of the method's type that is made anew for each subscriber's context. */
+  public static Object perSubscriber(
+      Policy policy, Function<ContextView, Publisher<Object>> publisher) {
+    return fromFlux(policy, Flux.deferContextual(publisher));
+  }
+
+  /** Returns the method's publisher with its calls, the outermost first, in its context. */
+  static Object within(List<RunningCall> calls, Policy policy, @Nullable Object made) {
+    Context own =
+        Context.of(METHODS_CALLS, calls)
+            .putNonNull(RunningCall.class, calls.isEmpty() ? null : calls.get(calls.size() - 1));
+    return fromFlux(policy, toFlux(policy, made).contextWrite(own));
+  }
+
+  /**
+   * Returns the work, which calls the method when it is subscribed to. A null call is unguarded.
+   */
+  public static Flux<Object> work(GuardedInvocation invocation, @Nullable RunningCall call) {
+    return Flux.defer(
+        () -> {
+          try {
+            return toFlux(invocation.policy(), invocation.later().proceed(call));
+          } catch (Throwable failure) {
+            return Flux.error(failure);
+          }
+        });
+  }
+
+  /** Ties the call to its subscriber's transaction, unless the method commits on its own. */
+  public static Mono<Call> inSubscribersTransaction(Call call, Policy policy) {
+    return policy.transaction().endsInsideTheGuard()
+        ? Mono.just(call)
+        : ReactiveTransaction.current().map(call::in).defaultIfEmpty(call);
+  }
+
+  /**
+   * Returns where a subscription comes from: what Reactor's context says, laid over its exchange
+   * or, if it has none, over {@code otherwise}.
+   */
+  public static Mono<Origin> originOf(ContextView view, Origin otherwise) {
+    Mono<Origin> request = Libraries.WEB ? Exchanges.origin(view) : Mono.empty();
+    Mono<String> principal = Libraries.SECURITY ? Principals.Reactive.inContext() : Mono.empty();
+    return request
+        .defaultIfEmpty(otherwise)
+        .zipWith(
+            principal.singleOptional(),
+            (known, name) ->
+                known.overlaid(name.orElse(null), key -> view.getOrDefault(key, null)));
+  }
+
+  /** Returns the response of a handler's subscriber on WebFlux. */
+  public static Reply replyTo(ContextView view) {
+    return Exchanges.reply(view).orElse(Reply.NONE);
+  }
+
+  /**
+   * Acts on the guard's decision. A claim that comes after its subscriber has left is released.
+   *
+   * @param instead gets a replay's result, unless that is null
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // A decision never fails.
+  public static Flux<Object> act(
+      CompletableFuture<Admission> decision,
+      Scheduler scheduler,
+      Function<Claim, Publisher<?>> run,
+      Function<Object, Publisher<?>> instead) {
+    AtomicBoolean taken = new AtomicBoolean();
+    return Mono.fromFuture(decision, true)
+        .publishOn(scheduler)
+        .filter(admission -> !taken.getAndSet(true))
+        .<Object>flatMapMany(
+            admission ->
+                admission instanceof Claim claim
+                    ? run.apply(claim)
+                    : result((Answer) admission).flatMapMany(instead))
+        .doFinally(
+            signal -> {
+              if (!taken.getAndSet(true)) {
+                decision.thenAccept(Publishers::drop);
+              }
+            });
+  }
+
+  private static Mono<Object> result(Answer answer) {
+    try {
+      return Mono.justOrEmpty(answer.get());
+    } catch (Throwable refusal) {
+      return Mono.error(refusal);
+    }
+  }
+
+  private static void drop(Admission unused) {
+    if (unused instanceof Claim claim) {
+      Driver.endUnheard(new RunningCall(claim, Reply.NONE), Ending.NEVER_STARTED);
+    } else {
+      ((Answer) unused).discard();
+    }
+  }
+
+  /** For advice inside the method's reactive transaction: has its calls told how that ends. */
+  static Object watchTransaction(Policy policy, @Nullable Object made) {
+    Flux<Object> work = toFlux(policy, made);
+    return perSubscriber(
+        policy,
+        view -> {
+          List<RunningCall> calls =
+              Objects.requireNonNull(view.getOrDefault(METHODS_CALLS, List.<RunningCall>of()));
+          return ReactiveTransaction.current()
+              .map(
+                  transaction ->
+                      work.doOnComplete(
+                          () ->
+                              calls.forEach(
+                                  call -> transaction.publisherCompleted(call.transactions()))))
+              .defaultIfEmpty(work)
+              .flatMapMany(Function.identity());
+        });
+  }
+
+  private static Object fromFlux(Policy policy, Flux<Object> values) {
+    return adapter(policy)
+        .fromPublisher(policy.kind() == ResultKind.SINGLE ? values.singleOrEmpty() : values);
+  }
+
+  private static Flux<Object> toFlux(Policy policy, @Nullable Object made) {
+    return made == null ? Flux.empty() : Flux.from(adapter(policy).toPublisher(made));
+  }
+
+  private static ReactiveAdapter adapter(Policy policy) {
+    return Objects.requireNonNull(
+        ReactiveAdapterRegistry.getSharedInstance()
+            .getAdapter(policy.method().returnType().toClass()));
+  }
+}

@@ -1,0 +1,57 @@
+package dev.idempotent.spring.internal.run;
+
+import dev.idempotent.spring.ResultClassifier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.ProblemDetail;
+import org.springframework.http.ResponseEntity;
+import org.springframework.validation.Errors;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.reactive.result.view.Rendering;
+import org.springframework.web.servlet.ModelAndView;
+
+/** Recognizes a failure that was returned instead of thrown. */
+record ReturnedFailures(List<ResultClassifier> classifiers) {
+
+  /** Returns whether the call that took these arguments and gave this result failed. */
+  boolean test(@Nullable Object[] arguments, @Nullable Object result) {
+    for (Object argument : arguments) {
+      if (argument instanceof Errors errors && errors.hasErrors()) {
+        return true;
+      }
+    }
+    return isFailure(result);
+  }
+
+  private boolean isFailure(@Nullable Object result) {
+    if (result == null) {
+      return false;
+    }
+    for (ResultClassifier classifier : classifiers) {
+      if (classifier.isFailure(result)) {
+        return true;
+      }
+    }
+    // Spring's transactions roll back on Vavr's failure, and MVC handles a returned exception.
+    return result instanceof Throwable
+        || result.getClass().getName().equals("io.vavr.control.Try$Failure")
+        || (Libraries.WEB && isErrorResponse(result));
+  }
+
+  private boolean isErrorResponse(Object result) {
+    if (result instanceof ResponseEntity<?> entity) {
+      return isError(entity.getStatusCode()) || isFailure(entity.getBody());
+    }
+    return result instanceof ProblemDetail
+        || result instanceof ErrorResponse
+        || (Libraries.MVC && result instanceof ModelAndView page && isError(page.getStatus()))
+        || (Libraries.WEBFLUX
+            && result instanceof Rendering rendering
+            && isError(rendering.status()));
+  }
+
+  private static boolean isError(@Nullable Object status) {
+    return status instanceof HttpStatusCode code && code.value() >= 400;
+  }
+}

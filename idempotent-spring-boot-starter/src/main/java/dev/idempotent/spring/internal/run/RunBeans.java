@@ -1,0 +1,87 @@
+package dev.idempotent.spring.internal.run;
+
+import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.internal.guard.GuardListener;
+import dev.idempotent.internal.guard.Time;
+import dev.idempotent.spring.internal.key.Callers;
+import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policies;
+import dev.idempotent.spring.internal.tx.CommitListener;
+import dev.idempotent.store.IdempotencyStore;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.type.AnnotationMetadata;
+
+/** The guard and its driver. They are there even when the guard is disabled, for the API's sake. */
+@Import({
+  Callers.class,
+  Calls.class,
+  Driver.class,
+  GuardLifecycle.class,
+  GuardLog.class,
+  RunBeans.Advice.class
+})
+public final class RunBeans {
+
+  @Bean
+  Guard idempotentGuard(
+      IdempotentProperties properties,
+      ObjectProvider<IdempotencyStore> stores,
+      ObjectProvider<GuardListener> listeners) {
+    IdempotencyStore store = properties.enabled() ? stores.getIfAvailable() : new OpenStore();
+    if (store == null) {
+      throw new IllegalStateException(
+          "idempotent.store is "
+              + properties.store().name().toLowerCase(Locale.ROOT)
+              + ", but the application has no "
+              + (properties.store() == IdempotentProperties.Store.JDBC
+                  ? "DataSource with spring-jdbc"
+                  : "RedisConnectionFactory")
+              + ". Add one, choose another store (redis, jdbc, memory), or define an IdempotencyStore bean.");
+    }
+    return new Guard(
+        store, properties.storeTimeout(), listeners.orderedStream().toList(), Time.system());
+  }
+
+  @ConditionalOnIdempotentEnabled
+  @Import({AutoProxying.class, GuardAdvisor.class, TransactionAdvice.class})
+  static final class Advice {
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static CommitListener idempotentCommitListener() {
+      return new CommitListener(RunningCall::watchesOnThread);
+    }
+
+    @Bean
+    Policies idempotentPolicies(
+        ConfigurableListableBeanFactory beans,
+        IdempotentProperties properties,
+        Callers callers,
+        List<Front> fronts) {
+      return new Policies(
+          beans, properties, callers, fronts.stream().map(Front::type).collect(Collectors.toSet()));
+    }
+  }
+
+  /** The annotations must work even where Boot's AOP auto-configuration is off. */
+  static final class AutoProxying implements ImportBeanDefinitionRegistrar {
+
+    @Override
+    public void registerBeanDefinitions(
+        AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+      AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+    }
+  }
+}

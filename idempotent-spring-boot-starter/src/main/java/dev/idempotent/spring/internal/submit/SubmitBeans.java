@@ -1,0 +1,72 @@
+package dev.idempotent.spring.internal.submit;
+
+import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.run.Calls;
+import dev.idempotent.spring.internal.run.Driver;
+import dev.idempotent.spring.internal.run.Front;
+import dev.idempotent.spring.web.SubmitTokens;
+import java.util.Map;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.http.CacheControl;
+import org.springframework.http.MediaType;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
+import org.springframework.web.servlet.function.ServerResponse;
+
+/** Repeat submits, one-time tokens and debouncing. */
+@Import({SignedTokens.class, SubmitBeans.TokenEndpoint.class})
+public final class SubmitBeans {
+
+  /** Templates call this bean by its name. */
+  @Bean
+  @ConditionalOnMissingBean
+  SubmitTokens submitTokens(SignedTokens tokens) {
+    return tokens::issue;
+  }
+
+  @Bean
+  Front idempotentSubmitTokenFront(SignedTokens tokens, Driver driver) {
+    // Not a method reference, which would load the servlet API where it is absent.
+    return new Front(
+        Policy.Type.SUBMIT_TOKEN,
+        invocation -> driver.invoke(TokenCheck.start(invocation, tokens)));
+  }
+
+  @Bean
+  Front idempotentNoRepeatSubmitFront(Driver driver) {
+    return new Front(Policy.Type.NO_REPEAT_SUBMIT, driver::invoke);
+  }
+
+  @Bean
+  Front idempotentDebounceFront(IdempotentProperties properties, Guard guard, Calls calls) {
+    return new Front(
+        Policy.Type.DEBOUNCE, new Debouncer(guard.store(), properties.storeTimeout(), calls));
+  }
+
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+  @ConditionalOnClass(RouterFunction.class)
+  @ConditionalOnBooleanProperty("idempotent.token.endpoint-enabled")
+  static final class TokenEndpoint {
+    /** It is no controller, so that no component scan can switch it on. */
+    @Bean
+    @ConditionalOnMissingBean(name = "idempotentTokenEndpoint")
+    RouterFunction<ServerResponse> idempotentTokenEndpoint(SubmitTokens tokens) {
+      return RouterFunctions.route()
+          .POST(
+              "/idempotent/tokens",
+              request ->
+                  ServerResponse.ok()
+                      .cacheControl(CacheControl.noStore())
+                      .contentType(MediaType.APPLICATION_JSON)
+                      .body(Map.of("token", tokens.issue())))
+          .build();
+    }
+  }
+}
