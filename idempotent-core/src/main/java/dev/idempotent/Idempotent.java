@@ -48,6 +48,18 @@ public @interface Idempotent {
   /** What a duplicate gets. */
   OnDuplicate onDuplicate() default OnDuplicate.DEFAULT;
 
+  /**
+   * With {@code REPLAY}, SpEL for what a retry must repeat, such as {@code {#payment.amount,
+   * #payment.currency}}. Empty: the whole request.
+   */
+  String compare() default "";
+
+  /**
+   * With {@code REPLAY}, whether any caller who passes method security gets the result, and not
+   * only the first one. For webhooks and background jobs.
+   */
+  boolean shared() default false;
+
   /** SpEL. When it is false, the call runs unguarded. */
   String condition() default "";
 

@@ -179,6 +179,7 @@ class ArchitectureTest {
         .containsExactlyInAnyOrder(
             "Idempotent",
             "OnDuplicate",
+            "NotInFingerprint",
             "Idempotency",
             "IdempotentOperation",
             "IdempotencyException",

@@ -26,6 +26,9 @@ public @interface IdempotencyKey {
   /** Whether whatever response a started handler ends in is stored, an error too, as at Stripe. */
   boolean replayErrors() default false;
 
+  /** SpEL for what a retry must repeat, as in {@link Idempotent#compare()}. */
+  String compare() default "";
+
   /** The key's namespace, as in {@link Idempotent#name()}. */
   String name() default "";
 

@@ -35,6 +35,8 @@ final class Declaration {
   String condition = "";
   String releaseIf = "";
   String message = "";
+  String compare = "";
+  boolean shared;
   OnDuplicate onDuplicate = OnDuplicate.DEFAULT;
   boolean required;
   boolean replayErrors;
@@ -75,6 +77,8 @@ final class Declaration {
     releaseIf = annotation.releaseIf();
     message = annotation.message();
     onDuplicate = annotation.onDuplicate();
+    compare = annotation.compare();
+    shared = annotation.shared();
     Operation.Builder settings = start(annotation.name());
     if (type == Policy.Type.LISTENER) {
       settings
@@ -94,6 +98,7 @@ final class Declaration {
 
   private Operation.Builder read(IdempotencyKey annotation) {
     releaseIf = annotation.releaseIf();
+    compare = annotation.compare();
     required = annotation.required();
     replayErrors = annotation.replayErrors();
     Operation.Builder settings = start(annotation.name()).ttl(properties.http().ttl());

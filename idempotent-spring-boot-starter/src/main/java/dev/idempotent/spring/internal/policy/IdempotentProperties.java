@@ -20,6 +20,8 @@ import org.springframework.util.unit.DataSize;
  * @param store Where keys are kept.
  * @param storeTimeout How long to wait for the store. A bare number is seconds.
  * @param onStoreFailure What a call does when the store does not answer.
+ * @param caller SpEL that names the caller, such as header('X-User-Id'). A CallerResolver bean
+ *     wins.
  * @param listener Defaults for message listeners.
  * @param http Settings of the Idempotency-Key header.
  * @param token Settings of one-time submit tokens.
@@ -34,6 +36,7 @@ public record IdempotentProperties(
     @DefaultValue("redis") Store store,
     @DefaultValue("2s") @DurationUnit(ChronoUnit.SECONDS) Duration storeTimeout,
     @DefaultValue("reject") OnStoreFailure onStoreFailure,
+    @Nullable String caller,
     @DefaultValue Listener listener,
     @DefaultValue Http http,
     @DefaultValue Token token,
