@@ -384,10 +384,6 @@
           <targetTests>
             <targetTest>dev.idempotent.spring.*</targetTest>
           </targetTests>
-          <excludedGroups>
-            <excludedGroup>server</excludedGroup>
-            <excludedGroup>slow</excludedGroup>
-          </excludedGroups>
         </configuration>
       </plugin>
     </plugins>
