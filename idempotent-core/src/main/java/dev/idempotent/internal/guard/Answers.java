@@ -4,20 +4,29 @@ import dev.idempotent.OnDuplicate;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link Answer} of one call, for each way in which that call can end. */
 final class Answers {
 
   private final Call call;
-  private final Consumer<Outcome> report;
+  private final Consumer<Outcome> started;
   private final Listeners listeners;
+  private volatile @Nullable FormerKey foundUnder;
 
   /** Tells the listeners that the call has started. */
   Answers(Call call, Listeners listeners) {
     this.call = call;
-    this.report = listeners.started(call);
+    this.started = listeners.started(call);
     this.listeners = listeners;
+  }
+
+  /** Has the log name the key that stands in the way, which a person may have to free. */
+  Answers foundUnder(@Nullable FormerKey former) {
+    // One that is not written may hold a secret.
+    foundUnder = former == null || former.kind() == FormerKey.Kind.UNWRITTEN ? null : former;
+    return this;
   }
 
   /** Answers a call whose key is taken; {@code cause} is how the method found out, if it did. */
@@ -38,10 +47,12 @@ final class Answers {
   }
 
   private Answer replay(Replay replay, @Nullable Receipt receipt, @Nullable Throwable cause) {
-    if (receipt != null && !receipt.caller().equals(Hash.of(replay.caller()))) {
+    if (receipt != null
+        && !replay.shared()
+        && !isOneOf(receipt.caller(), replay.caller(), FormerKey::caller)) {
       return refuse(Outcome.DUPLICATE_REQUEST, ErrorCode.DUPLICATE_REQUEST, cause);
     }
-    if (receipt != null && !receipt.request().equals(Hash.of(replay.request()))) {
+    if (receipt != null && !isOneOf(receipt.request(), replay.request(), FormerKey::request)) {
       return refuse(Outcome.KEY_REUSED, ErrorCode.KEY_REUSED, cause);
     }
     byte[] body = receipt == null ? null : receipt.body();
@@ -61,6 +72,11 @@ final class Answers {
         });
   }
 
+  private boolean isOneOf(String hash, String own, Function<FormerKey, String> part) {
+    return hash.equals(Hash.of(own))
+        || call.formerKeys().stream().map(part).map(Hash::of).anyMatch(hash::equals);
+  }
+
   Answer storeUnavailable(Throwable cause) {
     return refuse(Outcome.STORE_UNAVAILABLE, ErrorCode.STORE_UNAVAILABLE, Causes.unwrap(cause));
   }
@@ -74,7 +90,15 @@ final class Answers {
   }
 
   Answer end(Outcome outcome, Answer.Content content) {
-    return new Answer(outcome, content, report, listeners::later);
+    return new Answer(outcome, content, this::report, listeners::later);
+  }
+
+  private void report(Outcome outcome) {
+    started.accept(outcome);
+    if (outcome != Outcome.COMPLETED && outcome != Outcome.RELEASED) {
+      FormerKey former = foundUnder;
+      listeners.endedUnusually(former == null ? call : call.under(former), outcome);
+    }
   }
 
   /** Answers a call whose outcome the listeners hear of later, when its transaction has ended. */

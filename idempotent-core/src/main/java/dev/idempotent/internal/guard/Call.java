@@ -1,5 +1,6 @@
 package dev.idempotent.internal.guard;
 
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param operation its settings
  * @param key its whole key in the store, from {@link Keys}
+ * @param formerKeys the other names under which it may be known
  * @param failed tells a result that releases the key
  * @param replay how its result is stored and given to a duplicate, or null if it is not
  * @param transaction the transaction whose fate its work shares
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record Call(
     Operation operation,
     String key,
+    List<FormerKey> formerKeys,
     Predicate<@Nullable Object> failed,
     @Nullable Replay replay,
     CallerTransaction transaction,
@@ -24,12 +27,21 @@ public record Call(
 
   /** Creates a call that any return completes, with no replay and no transaction. */
   public Call(Operation operation, String key, Wording wording) {
-    this(operation, key, result -> false, null, CallerTransaction.NONE, wording);
+    this(operation, key, List.of(), result -> false, null, CallerTransaction.NONE, wording);
   }
 
   /** Returns this call, following another transaction. */
   public Call in(CallerTransaction other) {
-    return new Call(operation, key, failed, replay, other, wording);
+    return new Call(operation, key, formerKeys, failed, replay, other, wording);
+  }
+
+  /** Returns the former keys that differ from its own in more than the receipt. */
+  public List<FormerKey> otherKeys() {
+    return formerKeys.stream().filter(former -> !former.key().equals(key)).toList();
+  }
+
+  Call under(FormerKey former) {
+    return new Call(operation, former.key(), List.of(), failed, replay, transaction, wording);
   }
 
   /** Returns whether this result stands for a failure. In doubt it does not. */

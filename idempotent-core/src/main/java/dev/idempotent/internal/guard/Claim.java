@@ -23,6 +23,7 @@ public final class Claim implements Admission {
 
   private final Call call;
   private final Holds.@Nullable Hold hold;
+  private final @Nullable FormerHolds formers;
   private final Answers answers;
   private final long number = CALLS.incrementAndGet();
   private final Set<Fact> known = EnumSet.noneOf(Fact.class);
@@ -30,7 +31,8 @@ public final class Claim implements Admission {
   private volatile @Nullable Function<byte[], CompletableFuture<?>> receiptCopy;
 
   /** Without a hold, the call runs unguarded. */
-  Claim(Call call, Holds.@Nullable Hold hold, Answers answers) {
+  Claim(Call call, Holds.@Nullable Hold hold, @Nullable FormerHolds formers, Answers answers) {
+    this.formers = formers;
     this.call = call;
     this.hold = hold;
     this.answers = answers;
@@ -169,11 +171,8 @@ public final class Claim implements Admission {
     if (hold == null) {
       return completedFuture(null);
     }
-    return switch (fate) {
-      case DONE -> hold.complete(receipt);
-      case FREE -> hold.release();
-      case UNKNOWN -> hold.abandon();
-    };
+    CompletableFuture<?> own = hold.end(fate, receipt);
+    return formers == null ? own : CompletableFuture.allOf(own, formers.end(fate, receipt));
   }
 
   private synchronized Fate fate() {

@@ -49,31 +49,73 @@ public final class Guard implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
   private CompletableFuture<Admission> claim(Call call, Answers answers, long waitUntil) {
-    Holds.Hold hold = holds.prepare(call);
+    Holds.Hold hold = holds.prepare(call, false);
     return hold.claim()
         .<CompletableFuture<Admission>>handle(
             (holder, failure) -> {
               if (failure != null) {
-                return completedFuture(
-                    call.operation().proceedOnStoreFailure()
-                        ? new Claim(call, null, answers)
-                        : answers.storeUnavailable(failure));
+                return completedFuture(withoutStore(call, answers, failure));
               }
-              if (holder.isEmpty()) {
-                return completedFuture(new Claim(call, hold, answers));
+              if (holder.isPresent()) {
+                return duplicate(call, answers, call.key(), holder.get(), waitUntil);
               }
-              if (!call.operation().isInProgress(holder.get()) || ticker.now() - waitUntil >= 0) {
-                return completedFuture(answers.duplicate(holder.get(), null));
-              }
-              return waiters
-                  .await(call.key(), holder.get(), waitUntil)
-                  .thenCompose(
-                      seen ->
-                          seen.isEmpty()
-                              ? claim(call, answers, waitUntil)
-                              : completedFuture(answers.duplicate(seen.get(), null)));
+              return call.formerKeys().isEmpty()
+                  ? completedFuture(new Claim(call, hold, null, answers))
+                  : claimFormerKeys(call, hold, answers, waitUntil);
             })
         .thenCompose(Function.identity());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
+  private CompletableFuture<Admission> claimFormerKeys(
+      Call call, Holds.Hold own, Answers answers, long waitUntil) {
+    FormerHolds formers = new FormerHolds(call, holds, store);
+    return formers
+        .claim()
+        .<CompletableFuture<Admission>>handle(
+            (taken, failure) -> {
+              if (failure == null && taken.isEmpty()) {
+                return completedFuture(new Claim(call, own, formers, answers));
+              }
+              CompletableFuture<?> freed =
+                  CompletableFuture.allOf(
+                      own.end(Fate.FREE, Receipt.NONE), formers.end(Fate.FREE, Receipt.NONE));
+              if (failure != null) {
+                return completedFuture(withoutStore(call, answers, failure));
+              }
+              FormerKey former = taken.get().former();
+              return freed.thenCompose(
+                  done ->
+                      duplicate(
+                          call,
+                          answers.foundUnder(former),
+                          former.key(),
+                          taken.get().holder(),
+                          waitUntil));
+            })
+        .thenCompose(Function.identity());
+  }
+
+  private static Admission withoutStore(Call call, Answers answers, Throwable failure) {
+    return call.operation().proceedOnStoreFailure()
+        ? new Claim(call, null, null, answers)
+        : answers.storeUnavailable(failure);
+  }
+
+  /** Answers a call that has found a holder, after waiting for that if it may. */
+  private CompletableFuture<Admission> duplicate(
+      Call call, Answers answers, String key, Entry holder, long waitUntil) {
+    if (!call.operation().isInProgress(holder) || ticker.now() - waitUntil >= 0) {
+      return completedFuture(answers.duplicate(holder, null));
+    }
+    // What became of a former key's holder is judged by claiming again.
+    return waiters
+        .await(key, holder, waitUntil)
+        .thenCompose(
+            seen ->
+                seen.isEmpty() || !key.equals(call.key())
+                    ? claim(call, answers.foundUnder(null), waitUntil)
+                    : completedFuture(answers.duplicate(seen.get(), null)));
   }
 
   /** Has {@link #find} and {@link #forget} cover the ledger too. */

@@ -36,8 +36,8 @@ final class Holds {
     ticker.add(this::renewDue);
   }
 
-  Hold prepare(Call call) {
-    return new Hold(call);
+  Hold prepare(Call call, boolean former) {
+    return new Hold(call, former);
   }
 
   void forget(String key) {
@@ -45,7 +45,7 @@ final class Holds {
   }
 
   int running() {
-    return running.size();
+    return (int) running.stream().filter(hold -> !hold.former).count();
   }
 
   /** Returns whether the store has confirmed how each ended call ended. */
@@ -69,16 +69,20 @@ final class Holds {
   /** One attempt to hold one key, under an owner token of its own. */
   final class Hold {
     private final Call call;
-    // The clock keeps JVMs apart that were restored from one snapshot, random state and all.
-    private final long owner = OWNER_SEED ^ ThreadLocalRandom.current().nextLong() ^ ticker.now();
+    private final boolean former;
+    private final long owner;
     private final long interval;
     private final AtomicBoolean lost = new AtomicBoolean();
     private volatile long renewAt;
     private volatile boolean renewing;
     private volatile boolean ended;
 
-    private Hold(Call call) {
+    private Hold(Call call, boolean former) {
       this.call = call;
+      this.former = former;
+      // The clock keeps JVMs apart that were restored from one snapshot, random state and all.
+      long random = OWNER_SEED ^ ThreadLocalRandom.current().nextLong() ^ ticker.now();
+      this.owner = former ? FormerKey.marked(random) : random;
       this.interval = Math.min(call.operation().hold().toNanos(), Operation.SILENCE.toNanos()) / 3;
       this.renewAt = ticker.now() + interval;
     }
@@ -100,19 +104,15 @@ final class Holds {
               });
     }
 
-    CompletableFuture<?> complete(byte[] receipt) {
+    CompletableFuture<?> end(Fate fate, byte[] receipt) {
       Operation operation = call.operation();
       // Without a lease the claim itself keeps duplicates out for the ttl, so nobody need wait.
       boolean awaited = operation.lease() != null || receipt.length > 0;
-      return end(Change.complete(call.key(), owner, operation.ttl(), receipt), awaited);
-    }
-
-    CompletableFuture<?> abandon() {
-      return end(Change.abandon(call.key(), owner, call.operation().ttl()), true);
-    }
-
-    CompletableFuture<?> release() {
-      return end(Change.release(call.key(), owner), true);
+      return switch (fate) {
+        case DONE -> end(Change.complete(call.key(), owner, operation.ttl(), receipt), awaited);
+        case FREE -> end(Change.release(call.key(), owner), true);
+        case UNKNOWN -> end(Change.abandon(call.key(), owner, operation.ttl()), true);
+      };
     }
 
     private CompletableFuture<?> end(Change change, boolean awaited) {

@@ -49,12 +49,12 @@ final class Listeners implements GuardListener.OfEveryCall {
   public Consumer<Outcome> started(Call call) {
     List<Consumer<Outcome>> reports = new ArrayList<>(ofEveryCall.size());
     tell(ofEveryCall, listener -> reports.add(listener.started(call)));
-    return outcome -> {
-      tell(reports, report -> report.accept(outcome));
-      if (outcome != Outcome.COMPLETED && outcome != Outcome.RELEASED) {
-        tell(listeners, listener -> listener.endedUnusually(call, outcome));
-      }
-    };
+    return outcome -> tell(reports, report -> report.accept(outcome));
+  }
+
+  @Override
+  public void endedUnusually(Call call, Outcome outcome) {
+    tell(listeners, listener -> listener.endedUnusually(call, outcome));
   }
 
   @Override

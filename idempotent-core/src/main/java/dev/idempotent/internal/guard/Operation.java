@@ -3,9 +3,11 @@ package dev.idempotent.internal.guard;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,9 @@ public record Operation(
 
   /** A shorter claim would not survive an ordinary pause between two renewals. */
   private static final Duration SHORTEST_HOLD = Duration.ofSeconds(1);
+
+  /** JPA reports what this stands for as any other violation of a constraint. */
+  private static final String DUPLICATE_KEY = "org.springframework.dao.DuplicateKeyException";
 
   private static final Duration LONGEST = Duration.ofDays(36_500);
 
@@ -67,7 +72,17 @@ public record Operation(
 
   /** Returns whether {@code duplicateOn} covers this exception. */
   boolean meansDuplicate(Throwable failure) {
-    return covers(duplicateOn, failure);
+    return covers(duplicateOn, failure)
+        || (duplicateOn.stream().anyMatch(type -> type.getName().equals(DUPLICATE_KEY))
+            && Causes.match(failure, Operation::violatesUniqueness));
+  }
+
+  /** By the standard's SQL state, and by the codes of MySQL, Oracle and SQL Server. */
+  private static boolean violatesUniqueness(Throwable cause) {
+    return cause instanceof SQLException failure
+        && ("23505".equals(failure.getSQLState())
+            || ("23000".equals(failure.getSQLState())
+                && Set.of(1062, 1, 2601, 2627).contains(failure.getErrorCode())));
   }
 
   private static boolean covers(List<Class<? extends Throwable>> types, Throwable failure) {

@@ -32,6 +32,10 @@ record Receipt(String caller, String request, byte @Nullable [] body) {
     return new Receipt(head[1], head[2], body);
   }
 
+  Receipt issuedTo(FormerKey former) {
+    return new Receipt(Hash.of(former.caller()), Hash.of(former.request()), body);
+  }
+
   byte[] toBytes() {
     byte[] head = String.join(":", VERSION, caller, request).getBytes(US_ASCII);
     return body == null

@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
  * @param caller who asks; nobody else gets the result. Stored as a hash.
  * @param request what is asked; another request under the same key is refused. Stored as a hash.
  * @param codec turns the result into bytes and back
+ * @param shared whether other callers get the result after all
  */
-public record Replay(String caller, String request, Codec codec) {
+public record Replay(String caller, String request, Codec codec, boolean shared) {
 
   /** Turns one call's result into bytes and back. */
   public interface Codec {

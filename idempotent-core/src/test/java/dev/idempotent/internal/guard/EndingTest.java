@@ -43,7 +43,14 @@ class EndingTest extends GuardFixture {
     operation.keepOn(List.of(IOException.class));
     IOException gone = new IOException("Broken pipe");
     Call failing =
-        new Call(operation.build(), KEY, result -> true, null, CallerTransaction.NONE, code -> "");
+        new Call(
+            operation.build(),
+            KEY,
+            List.of(),
+            result -> true,
+            null,
+            CallerTransaction.NONE,
+            code -> "");
 
     assertThatThrownBy(run(failing, Ending.undelivered(gone))::get).isSameAs(gone);
 

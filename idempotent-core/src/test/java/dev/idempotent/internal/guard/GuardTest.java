@@ -47,7 +47,14 @@ class GuardTest extends GuardFixture {
   void aReturnedFailureReleasesTheKeyButAClassifierThatBreaksDoesNot() throws Throwable {
     Function<Predicate<Object>, Call> classified =
         failed ->
-            new Call(operation.build(), KEY, failed, null, CallerTransaction.NONE, code -> "");
+            new Call(
+                operation.build(),
+                KEY,
+                List.of(),
+                failed,
+                null,
+                CallerTransaction.NONE,
+                code -> "");
 
     assertThat(run(classified.apply("result"::equals)).get()).isEqualTo("result");
     assertThat(state()).isNull();

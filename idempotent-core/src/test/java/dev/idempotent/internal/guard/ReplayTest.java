@@ -127,8 +127,9 @@ class ReplayTest extends GuardFixture {
     return new Call(
         operation.build(),
         KEY,
+        List.of(),
         result -> false,
-        new Replay(caller, request, TEXT),
+        new Replay(caller, request, TEXT, false),
         CallerTransaction.NONE,
         ErrorCode::code);
   }

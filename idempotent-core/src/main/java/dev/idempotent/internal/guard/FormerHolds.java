@@ -1,0 +1,69 @@
+package dev.idempotent.internal.guard;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.idempotent.store.Entry;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Takes a call's {@link FormerKey}s, one after the other, once it holds its own. */
+final class FormerHolds {
+
+  private final Call call;
+  private final Holds holds;
+  private final TimedStore store;
+  private final Map<Holds.Hold, FormerKey> held = new ConcurrentHashMap<>();
+
+  FormerHolds(Call call, Holds holds, TimedStore store) {
+    this.call = call;
+    this.holds = holds;
+    this.store = store;
+  }
+
+  /** A former key, and the earlier call that was found under it. */
+  record Taken(FormerKey former, Entry holder) {}
+
+  /** Ends empty if the call may run. */
+  CompletableFuture<Optional<Taken>> claim() {
+    CompletableFuture<Optional<Taken>> found = completedFuture(Optional.empty());
+    for (FormerKey former : call.otherKeys()) {
+      found =
+          found.thenCompose(taken -> taken.isPresent() ? completedFuture(taken) : claim(former));
+    }
+    return found;
+  }
+
+  private CompletableFuture<Optional<Taken>> claim(FormerKey former) {
+    CompletableFuture<Optional<Entry>> found;
+    if (former.kind() == FormerKey.Kind.UNWRITTEN) {
+      found = store.find(former.key());
+    } else {
+      Holds.Hold hold = holds.prepare(call.under(former), true);
+      found =
+          hold.claim()
+              .thenApply(
+                  holder -> {
+                    if (holder.isEmpty()) {
+                      held.put(hold, former);
+                    }
+                    return holder;
+                  });
+    }
+    return found.thenApply(
+        holder -> holder.flatMap(former::meaningOf).map(entry -> new Taken(former, entry)));
+  }
+
+  /** Gives each key that is held the call's fate, with a receipt that an old instance accepts. */
+  CompletableFuture<?> end(Fate fate, byte[] receipt) {
+    Receipt own = Receipt.parse(receipt);
+    return CompletableFuture.allOf(
+        held.entrySet().stream()
+            .map(
+                each ->
+                    each.getKey()
+                        .end(fate, own == null ? receipt : own.issuedTo(each.getValue()).toBytes()))
+            .toArray(CompletableFuture<?>[]::new));
+  }
+}
