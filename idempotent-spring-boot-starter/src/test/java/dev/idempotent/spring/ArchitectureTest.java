@@ -50,7 +50,7 @@ class ArchitectureTest {
   private static final Map<String, Set<String>> MAY_USE =
       Map.ofEntries(
           Map.entry("compat", Set.of()),
-          Map.entry("key", Set.of()),
+          Map.entry("key", Set.of("compat")),
           Map.entry("codec", Set.of()),
           Map.entry("tx", Set.of()),
           Map.entry("policy", Set.of("key", "codec", "tx", "compat")),

@@ -1,29 +1,45 @@
 package dev.idempotent.spring.internal.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.idempotent.internal.guard.Hash;
+import dev.idempotent.spring.internal.key.JsonContent;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.security.MessageDigest;
+import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Hashes the body that is written to it: JSON by what it says, anything else by its bytes. */
 final class BodyDigest extends OutputStream {
 
-  /** The most of a request that is kept in memory. Longer JSON counts by its bytes. */
-  static final int MAX_BUFFERED = 1024 * 1024;
+  /** The most of a request that is kept in memory. */
+  static final int MAX_BUFFERED = JsonContent.MAX_BYTES;
 
-  private static final Pattern JSON =
-      Pattern.compile("(?i)[^/]+/([^;]*\\+)?json\\s*+(;.*)?", Pattern.DOTALL);
+  private static final Pattern CHARSET =
+      Pattern.compile("(?i);\\s*+charset=\"?+(?!utf)([a-z0-9][\\w.:-]*+)");
 
   private final MessageDigest bytes = Hash.digest();
   private @Nullable ByteArrayOutputStream json;
+  private final @Nullable Charset otherCharset;
   private @Nullable String finished;
+  private @Nullable String former;
+  private long length;
 
   BodyDigest(@Nullable String contentType) {
-    if (contentType != null && JSON.matcher(contentType).matches()) {
+    Matcher charset = CHARSET.matcher(Objects.toString(contentType, ""));
+    otherCharset =
+        charset.find() && Charset.isSupported(charset.group(1))
+            ? Charset.forName(charset.group(1))
+            : null;
+    if (JsonContent.isJson(contentType)) {
       json = new ByteArrayOutputStream();
     }
   }
@@ -45,6 +61,7 @@ final class BodyDigest extends OutputStream {
   @Override
   public void write(byte[] chunk, int offset, int length) {
     bytes.update(chunk, offset, length);
+    this.length += length;
     if (json != null && length <= MAX_BUFFERED - json.size()) {
       json.write(chunk, offset, length);
     } else {
@@ -55,10 +72,34 @@ final class BodyDigest extends OutputStream {
   /** Returns the hash of what was written until this was first called. */
   String finish() {
     if (finished == null) {
-      String content = json == null ? null : JsonContent.fingerprint(json.toByteArray());
+      byte[] text = json == null ? null : json.toByteArray();
       json = null;
-      finished = content != null ? content : Hash.text(bytes.digest());
+      former =
+          Objects.requireNonNullElse(
+              text == null ? null : JsonContent.fingerprint(text), Hash.text(bytes.digest()));
+      finished =
+          Objects.requireNonNullElse(
+              text == null || otherCharset == null ? null : inCharset(text, otherCharset), former);
     }
     return finished;
+  }
+
+  /** Returns the same by the first release's rules, which took all JSON for Unicode. */
+  String finishAsReleased() {
+    finish();
+    return Objects.requireNonNull(former);
+  }
+
+  long length() {
+    return length;
+  }
+
+  private static @Nullable String inCharset(byte[] text, Charset charset) {
+    try {
+      return JsonContent.fingerprint(
+          charset.newDecoder().decode(ByteBuffer.wrap(text)).toString().getBytes(UTF_8));
+    } catch (CharacterCodingException malformed) {
+      return null;
+    }
   }
 }

@@ -29,7 +29,7 @@ public final class HeaderBeans {
 
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
   @ConditionalOnClass(HandlerExceptionResolver.class)
-  @Import({KeyedCalls.class, MvcStack.class, RequestEnds.class})
+  @Import({KeyedCalls.class, MvcStack.class, RequestEnds.class, ServletSentRequests.class})
   static final class Mvc {
 
     @Bean

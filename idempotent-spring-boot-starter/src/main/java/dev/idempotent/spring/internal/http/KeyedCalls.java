@@ -10,8 +10,10 @@ import dev.idempotent.internal.guard.Keys;
 import dev.idempotent.internal.guard.Replay;
 import dev.idempotent.internal.guard.Wording;
 import dev.idempotent.spring.internal.key.Callers;
+import dev.idempotent.spring.internal.key.Reading;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.policy.Sameness;
 import dev.idempotent.spring.internal.run.Calls;
 import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.GuardedInvocation;
@@ -20,20 +22,18 @@ import dev.idempotent.spring.internal.run.Reply;
 import dev.idempotent.spring.internal.run.RunningCall;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.method.HandlerMethod;
 
 /** What is the same on both web stacks: the call of a request with the header, and its end. */
 final class KeyedCalls {
-  private static final Log LOG = LogFactory.getLog(KeyedCalls.class);
+  /** Holds a hash of the caller's issuer in a stored response. An old instance sends it along. */
+  private static final String ISSUER = "Idempotent-Issuer";
 
-  private final AtomicBoolean warnedOfUnknownCaller = new AtomicBoolean();
   private final KeyHeader header;
   private final Calls calls;
   private final Callers callers;
@@ -58,7 +58,6 @@ final class KeyedCalls {
   /**
    * Returns the call to admit. The answer to a retry gives a {@link StoredResponse}.
    *
-   * @param request the {@link RequestFingerprint}
    * @param lateDigest gives this request's {@link StoredResponse#lateDigest()}
    * @param errorStatus tells whether the handler has set a status of 400 or above
    */
@@ -66,30 +65,23 @@ final class KeyedCalls {
       GuardedInvocation invocation,
       Origin origin,
       String key,
-      String request,
+      RequestFingerprint request,
       Callable<String> lateDigest,
       Reply errorStatus) {
-    String caller = scopeOf(origin);
-    Replay replay = new Replay(caller, request, new Responses(lateDigest, calls.wording(origin)));
-    return calls.keyed(
-        invocation.policy(),
-        invocation.arguments(),
-        origin,
-        "#header",
-        Keys.part(caller) + ":" + key,
-        replay,
-        errorStatus);
-  }
-
-  /** Returns the caller, or empty text for the scope that unknown callers share. */
-  private String scopeOf(Origin origin) {
-    // Not by address, since a phone's changes between retries.
-    String caller = callers.withoutAddress(origin);
-    if (caller == null && warnedOfUnknownCaller.compareAndSet(false, true)) {
-      LOG.warn(
-          "@IdempotencyKey got a request from a caller that it cannot tell from others. Such callers share their keys, so one who sends another's key and request gets that response. Authenticate them, or define a CallerResolver bean.");
-    }
-    return caller == null ? "" : caller;
+    Reading.Formula chosen = invocation.policy().sameness().request();
+    Sameness sameness =
+        new Sameness(
+            (arguments, reading) -> Keys.part(Objects.toString(reading.caller(), "")) + ":" + key,
+            chosen != null ? chosen : (arguments, reading) -> request.hash(reading),
+            false,
+            null);
+    Responses codec =
+        new Responses(
+            chosen != null ? null : lateDigest,
+            callers.issuerOf(origin),
+            callers,
+            calls.wording(origin));
+    return calls.keyed(invocation, origin, "#header", sameness, codec, errorStatus);
   }
 
   /**
@@ -121,17 +113,33 @@ final class KeyedCalls {
         "@IdempotencyKey on " + policy.method() + " cannot guard this call: " + reason);
   }
 
-  private record Responses(Callable<String> lateDigest, Wording wording) implements Replay.Codec {
+  private record Responses(
+      @Nullable Callable<String> lateDigest, String issuer, Callers callers, Wording wording)
+      implements Replay.Codec {
     /** A durable row is written inside the transaction, where there is only the handler's value. */
     @Override
     public byte @Nullable [] encode(@Nullable Object result) throws IOException {
-      return result instanceof StoredResponse response ? response.toBytes() : null;
+      if (!(result instanceof StoredResponse response)) {
+        return null;
+      }
+      if (!issuer.isEmpty()) {
+        response = response.withHeader(ISSUER, issuer);
+      }
+      return response.toBytes();
     }
 
     @Override
     public StoredResponse decode(byte[] stored) throws Exception {
       StoredResponse response = StoredResponse.parse(stored);
-      if (!response.lateDigest().equals(lateDigest.call())) {
+      List<String> storedFor = response.headers().remove(ISSUER);
+      // Without one, it is an old instance's, or from the issuer that the application is set up
+      // for.
+      if (storedFor != null
+          ? !storedFor.contains(issuer)
+          : !issuer.isEmpty() && callers.hasSeenSeveralIssuers()) {
+        throw wording.error(ErrorCode.RESULT_UNAVAILABLE, null);
+      }
+      if (lateDigest != null && !response.lateDigest().equals(lateDigest.call())) {
         throw wording.error(ErrorCode.KEY_REUSED, null);
       }
       return response;

@@ -71,7 +71,7 @@ record MvcStack(KeyedCalls keyed, Calls calls, Driver driver)
       GuardedInvocation invocation, String key, ServletExchange exchange) throws Throwable {
     Origin origin = calls.origin();
     ServletDigestedRequest request = exchange.request();
-    String fingerprint;
+    RequestFingerprint fingerprint;
     try {
       fingerprint = request.fingerprint(requireNonNull(origin.requestLine()));
     } catch (IOException failure) {

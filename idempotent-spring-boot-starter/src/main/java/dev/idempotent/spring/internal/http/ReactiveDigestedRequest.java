@@ -55,11 +55,11 @@ final class ReactiveDigestedRequest extends ServerHttpRequestDecorator {
   }
 
   /** Returns the fingerprint, and leaves the handler all that it has not yet read. */
-  Mono<String> fingerprint(String requestLine) {
+  Mono<RequestFingerprint> fingerprint(String requestLine) {
     RequestFingerprint fingerprint = new RequestFingerprint(requestLine);
     BodyDigest whole = digest;
     if (whole != null) {
-      return Mono.fromSupplier(() -> fingerprint.finish(whole.finish()));
+      return Mono.just(fingerprint.body(whole));
     }
     if (isA("multipart/")) {
       return exchange
@@ -67,7 +67,7 @@ final class ReactiveDigestedRequest extends ServerHttpRequestDecorator {
           .flatMapIterable(Map::values)
           .flatMapIterable(parts -> parts)
           .concatMap(part -> add(part, fingerprint))
-          .then(Mono.fromSupplier(() -> fingerprint.finish(null)));
+          .then(Mono.just(fingerprint));
     }
     if (isA(MediaType.APPLICATION_FORM_URLENCODED_VALUE)) {
       return exchange
@@ -79,7 +79,7 @@ final class ReactiveDigestedRequest extends ServerHttpRequestDecorator {
                     (name, values) ->
                         values.forEach(
                             value -> fingerprint.field(name, Objects.toString(value, ""))));
-                return fingerprint.finish(new BodyDigest(null).finish());
+                return fingerprint.body(new BodyDigest(null));
               });
     }
     if (getHeaders().getContentLength() > BodyDigest.MAX_BUFFERED) {
@@ -94,8 +94,12 @@ final class ReactiveDigestedRequest extends ServerHttpRequestDecorator {
               readAhead = body;
               BodyDigest ahead = new BodyDigest(contentType(getHeaders()));
               ahead.write(body, 0, body.length);
-              return fingerprint.finish(ahead.finish());
+              return fingerprint.body(ahead);
             });
+  }
+
+  boolean isForm() {
+    return isA("multipart/") || isA(MediaType.APPLICATION_FORM_URLENCODED_VALUE);
   }
 
   private static void append(ByteArrayOutputStream body, byte[] chunk) {

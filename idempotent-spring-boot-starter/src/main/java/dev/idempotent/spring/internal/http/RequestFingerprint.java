@@ -1,6 +1,9 @@
 package dev.idempotent.spring.internal.http;
 
+import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.spring.internal.key.Fingerprint;
+import dev.idempotent.spring.internal.key.Reading;
+import dev.idempotent.spring.internal.policy.SentRequest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -19,6 +22,7 @@ final class RequestFingerprint {
 
   private final String requestLine;
   private final Map<String, List<Object>> members = new HashMap<>();
+  private @Nullable BodyDigest body;
 
   /** Takes {@link dev.idempotent.spring.CallContext#requestLine()}. */
   RequestFingerprint(String requestLine) {
@@ -40,8 +44,25 @@ final class RequestFingerprint {
     return this;
   }
 
-  /** Returns the fingerprint, given the {@link BodyDigest} of any body that was not taken apart. */
-  String finish(@Nullable String bodyDigest) {
-    return Fingerprint.of(requestLine, members, bodyDigest);
+  /** Adds a body that was not taken apart. */
+  RequestFingerprint body(@Nullable BodyDigest digest) {
+    body = digest;
+    return this;
+  }
+
+  String hash(Reading reading) {
+    if (body == null) {
+      return Fingerprint.of(requestLine, members, null);
+    }
+    boolean revised =
+        !body.finish().equals(body.finishAsReleased()) && reading.revises(FormerKey.Kind.SAME);
+    return Fingerprint.of(requestLine, members, revised ? body.finish() : body.finishAsReleased());
+  }
+
+  /** Returns the hash of what counts for a handler without the header. */
+  String hash(SentRequest wanted) {
+    members.keySet().removeIf(name -> !wanted.counts(name));
+    String rest = body == null || body.length() == 0 ? null : body.finish();
+    return members.isEmpty() && rest == null ? SentRequest.NOTHING : Fingerprint.of(members, rest);
   }
 }

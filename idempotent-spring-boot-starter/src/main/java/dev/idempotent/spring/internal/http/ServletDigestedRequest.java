@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
@@ -31,8 +32,15 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
 
   private final HttpServletRequest request;
   private final BooleanSupplier wanted;
-  private @Nullable Body body;
+  private @Nullable Body latest;
+
+  /**
+   * The stream that the fingerprint is made from: of several, the one that has been read furthest.
+   */
+  private @Nullable Body hashed;
+
   private @Nullable BufferedReader reader;
+  private boolean handedOut;
   private boolean streamed;
 
   /** Does nothing unless {@code wanted} when the body is asked for. */
@@ -44,38 +52,63 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
 
   @Override
   public ServletInputStream getInputStream() throws IOException {
-    return body != null || wanted.getAsBoolean() ? body() : super.getInputStream();
+    if (latest == null && !wanted.getAsBoolean()) {
+      return super.getInputStream();
+    }
+    // What was read ahead for the fingerprint is in this stream only.
+    if (latest == null || handedOut) {
+      open();
+    }
+    handedOut = true;
+    return requireNonNull(latest);
   }
 
   @Override
   public BufferedReader getReader() throws IOException {
-    if (reader == null && (body != null || wanted.getAsBoolean())) {
-      String encoding = Objects.requireNonNullElse(getCharacterEncoding(), ISO_8859_1.name());
-      reader = new BufferedReader(new InputStreamReader(body(), encoding));
+    if (latest == null && !wanted.getAsBoolean()) {
+      return super.getReader();
     }
-    return reader != null ? reader : super.getReader();
+    // Opening may drop the reader of an earlier stream.
+    ServletInputStream stream = getInputStream();
+    if (reader == null) {
+      String encoding = Objects.requireNonNullElse(getCharacterEncoding(), ISO_8859_1.name());
+      reader = new BufferedReader(new InputStreamReader(stream, encoding));
+    }
+    return reader;
   }
 
-  private Body body() throws IOException {
-    if (body == null) {
-      body = new Body(super.getInputStream(), new BodyDigest(getContentType()));
+  /**
+   * A server has one stream. A filter that makes the body re-readable gives a new one each time.
+   */
+  private void open() throws IOException {
+    ServletInputStream source = super.getInputStream();
+    if (latest == null || latest.source != source) {
+      hashed = furthest();
+      latest = new Body(source, new BodyDigest(getContentType()));
+      reader = null;
     }
-    return body;
+  }
+
+  private @Nullable Body furthest() {
+    return streamed
+            || (hashed != null && latest != null && hashed.digest.length() > latest.digest.length())
+        ? hashed
+        : latest;
   }
 
   /** Returns the fingerprint, and leaves the handler all that it has not yet read. */
-  String fingerprint(String requestLine) throws IOException {
+  RequestFingerprint fingerprint(String requestLine) throws IOException {
     RequestFingerprint fingerprint = new RequestFingerprint(requestLine);
     if (isA("multipart/") && addParts(fingerprint)) {
-      return fingerprint.finish(null);
+      return fingerprint;
     }
-    boolean form = isA(MediaType.APPLICATION_FORM_URLENCODED_VALUE);
-    if (form) {
-      getParameterMap()
-          .forEach((name, values) -> List.of(values).forEach(v -> fingerprint.field(name, v)));
+    boolean form = addFields(fingerprint);
+    boolean unopened = latest == null;
+    if (unopened) {
+      open();
     }
-    boolean unopened = body == null;
-    Body rest = body();
+    Body rest = requireNonNull(furthest());
+    hashed = rest;
     byte[] ahead = rest.readNBytes(BodyDigest.MAX_BUFFERED + 1);
     streamed = ahead.length > BodyDigest.MAX_BUFFERED;
     // The server has used a form's body up for the parameters. Spring can put it together again.
@@ -83,7 +116,33 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
         form && unopened && ahead.length == 0
             ? new ServletServerHttpRequest(request).getBody()
             : new ByteArrayInputStream(ahead);
-    return fingerprint.finish(streamed ? null : rest.digest.finish());
+    return fingerprint.body(streamed ? null : rest.digest);
+  }
+
+  /** Returns the fingerprint of a form's fields or parts, and leaves any other body alone. */
+  RequestFingerprint fields() throws IOException {
+    RequestFingerprint fingerprint = new RequestFingerprint("");
+    if (!(isA("multipart/") && addParts(fingerprint))) {
+      addFields(fingerprint);
+    }
+    return fingerprint;
+  }
+
+  private boolean addFields(RequestFingerprint fingerprint) {
+    boolean form = isA(MediaType.APPLICATION_FORM_URLENCODED_VALUE);
+    if (form) {
+      getParameterMap()
+          .forEach((name, values) -> List.of(values).forEach(v -> fingerprint.field(name, v)));
+    }
+    return form;
+  }
+
+  boolean isForm() {
+    return isA("multipart/") || isA(MediaType.APPLICATION_FORM_URLENCODED_VALUE);
+  }
+
+  boolean isStreamed() {
+    return streamed;
   }
 
   /** Reads to the end of a body that was too long for the fingerprint; empty for any other. */
@@ -91,8 +150,9 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
     if (!streamed) {
       return "";
     }
-    body().transferTo(OutputStream.nullOutputStream());
-    return body().digest.finish();
+    Body rest = requireNonNull(hashed);
+    rest.transferTo(OutputStream.nullOutputStream());
+    return rest.digest.finish();
   }
 
   private boolean isA(String type) {

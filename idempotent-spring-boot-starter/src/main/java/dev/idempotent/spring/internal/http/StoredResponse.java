@@ -33,6 +33,12 @@ record StoredResponse(
     return new StoredResponse(kind, status, headers, body, digest);
   }
 
+  StoredResponse withHeader(String name, String value) {
+    Map<String, List<String>> more = new LinkedHashMap<>(headers);
+    more.put(name, List.of(value));
+    return new StoredResponse(kind, status, more, body, lateDigest);
+  }
+
   byte[] toBytes() throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(body.length + 256);
     DataOutputStream out = new DataOutputStream(bytes);

@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.http;
 
 import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policies;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -12,6 +13,12 @@ import org.springframework.web.server.WebExceptionHandler;
 /** The filters on WebFlux, and the Idempotency-Key header there. */
 @Import({KeyedCalls.class, WebFluxStack.class})
 public final class WebFluxBeans {
+
+  @Bean
+  @ConditionalOnIdempotentEnabled
+  SentRequestWebFilter idempotentSentRequestWebFilter(ObjectProvider<Policies> policies) {
+    return new SentRequestWebFilter(policies);
+  }
 
   /** With no order it is among the last filters, and sees what the others did to the exchange. */
   @Bean

@@ -3,6 +3,7 @@ package dev.idempotent.spring.internal.jdbc;
 import static dev.idempotent.store.State.DONE;
 
 import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import dev.idempotent.store.Entry;
@@ -77,6 +78,13 @@ final class DurableRecord {
 
   private @Nullable Entry earlier(Connection connection) throws SQLException {
     try {
+      for (FormerKey former : claim.call().otherKeys()) {
+        Optional<Entry> found =
+            database.table.find(connection, Row.durable(former.key())).flatMap(former::meaningOf);
+        if (found.isPresent()) {
+          return found.get();
+        }
+      }
       return database
           .table
           .take(connection, row, owner, DONE, life, bareReceipt)

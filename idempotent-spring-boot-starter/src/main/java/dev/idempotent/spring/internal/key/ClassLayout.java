@@ -1,22 +1,29 @@
 package dev.idempotent.spring.internal.key;
 
+import dev.idempotent.spring.internal.compat.ConstructorStamps;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
  * How {@link Fingerprint} reads the objects of one class; worked out once for each class. This is
  * where the fields of the application's own classes are opened.
+ *
+ * @param stamps the fields that a constructor fills from the clock or a random source
  */
-record ClassLayout(Kind kind, String name, List<Field> fields) {
+record ClassLayout(
+    Kind kind, String name, List<Field> fields, Set<Field> stamps, StandIns.Library library) {
 
   enum Kind {
     /** Part of the framework's machinery, not of what was asked. */
@@ -28,6 +35,8 @@ record ClassLayout(Kind kind, String name, List<Field> fields) {
     /** An {@code HttpEntity}, which counts by its body. */
     ENTITY,
     FIELDS,
+    /** A collection or map, which may have fields of the application's beside its members. */
+    CONTAINER,
     /** A value of the JDK's, whose fields are closed to us. */
     TEXT,
     UNREADABLE
@@ -60,6 +69,11 @@ record ClassLayout(Kind kind, String name, List<Field> fields) {
           "org.springframework.http.HttpEntity", Kind.ENTITY,
           "org.reactivestreams.Publisher", Kind.UNREADABLE);
 
+  /** The fields of these libraries' collections are only their workings. */
+  private static final Pattern LIBRARY =
+      Pattern.compile(
+          "(kotlinx?|scala|jakarta|org\\.(apache|bson|eclipse|hibernate|json|jooq|springframework(?!\\.samples))|com\\.(alibaba|fasterxml|google|nimbusds)|cn\\.hutool|io\\.(netty|vavr)|it\\.unimi|net\\.minidev|tools\\.jackson)\\..*");
+
   private static final ClassValue<ClassLayout> LAYOUTS =
       new ClassValue<>() {
         @Override
@@ -76,36 +90,60 @@ record ClassLayout(Kind kind, String name, List<Field> fields) {
     return supertypes(type).map(Class::getName).anyMatch(FRAMEWORK_TYPES::contains);
   }
 
+  static @Nullable Object read(Field field, Object owner) {
+    return ReflectionUtils.getField(field, owner);
+  }
+
+  private static ClassLayout of(Class<?> type, Kind kind, String name, List<Field> fields) {
+    List<String> names = supertypes(type).map(Class::getName).toList();
+    return new ClassLayout(
+        kind,
+        name,
+        List.copyOf(fields),
+        ConstructorStamps.among(fields),
+        StandIns.Library.of(names));
+  }
+
   private static ClassLayout inspect(Class<?> type) {
     for (String supertype : supertypes(type).map(Class::getName).toList()) {
       Kind kind = FRAMEWORK_TYPES.contains(supertype) ? Kind.SKIPPED : SPECIAL_TYPES.get(supertype);
       if (kind != null) {
-        return new ClassLayout(kind, supertype, List.of());
+        return of(type, kind, supertype, List.of());
       }
     }
     List<Field> fields = new ArrayList<>();
     ReflectionUtils.doWithFields(type, fields::add, ClassLayout::holdsContent);
     // The sort is stable, so a field that hides another of its name keeps its place.
     fields.sort(Comparator.comparing(Field::getName));
-    // JDK classes stay closed even with --add-opens, since another instance may lack that flag.
-    boolean fromJdk =
-        type.getClassLoader() == null
-            || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
+    if (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) {
+      fields.removeIf(
+          field ->
+              isFromJdk(field.getDeclaringClass())
+                  || LIBRARY.matcher(field.getDeclaringClass().getName()).matches()
+                  || !field.trySetAccessible());
+      return of(type, Kind.CONTAINER, type.getName(), fields);
+    }
     boolean allTransient =
         fields.isEmpty()
             && supertypes(type)
                 .flatMap(each -> Arrays.stream(each.getDeclaredFields()))
                 .anyMatch(
                     field -> !field.isSynthetic() && !Modifier.isStatic(field.getModifiers()));
-    if (!fromJdk
+    if (!isFromJdk(type)
         && !allTransient
         && !type.isHidden()
         && fields.stream().allMatch(Field::trySetAccessible)) {
       // The simple name tells a Debit from a Credit, and survives a move to another package.
-      return new ClassLayout(Kind.FIELDS, type.getSimpleName(), List.copyOf(fields));
+      return of(type, Kind.FIELDS, type.getSimpleName(), fields);
     }
     boolean value = overrides(type, "toString") && overrides(type, "equals", Object.class);
-    return new ClassLayout(value ? Kind.TEXT : Kind.UNREADABLE, type.getName(), List.of());
+    return of(type, value ? Kind.TEXT : Kind.UNREADABLE, type.getName(), List.of());
+  }
+
+  /** JDK classes stay closed even with --add-opens, since another instance may lack that flag. */
+  private static boolean isFromJdk(Class<?> type) {
+    return type.getClassLoader() == null
+        || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
   }
 
   private static Stream<Class<?>> supertypes(Class<?> type) {
@@ -119,7 +157,7 @@ record ClassLayout(Kind kind, String name, List<Field> fields) {
         && (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0;
   }
 
-  private static boolean overrides(Class<?> type, String name, Class<?>... parameters) {
+  static boolean overrides(Class<?> type, String name, Class<?>... parameters) {
     return ClassUtils.getMethod(type, name, parameters).getDeclaringClass() != Object.class;
   }
 }

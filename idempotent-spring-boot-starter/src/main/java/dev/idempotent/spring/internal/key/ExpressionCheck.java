@@ -3,6 +3,7 @@ package dev.idempotent.spring.internal.key;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.expression.spel.SpelNode;
@@ -50,6 +51,7 @@ record ExpressionCheck(
       checkFirstStep(node.getChild(0), node.getChild(1));
       for (int i = 1; i < node.getChildCount(); i++) {
         checkChildren(node.getChild(i), onRoot);
+        warnOfHashCode(node.getChild(i - 1), node.getChild(i));
       }
       return;
     }
@@ -147,8 +149,20 @@ record ExpressionCheck(
     }
   }
 
+  private void warnOfHashCode(SpelNode target, SpelNode step) {
+    if (attribute.equals("key")
+        && step instanceof MethodReference method
+        && method.getName().matches(target instanceof TypeReference ? "hash(Code)?" : "hashCode")) {
+      LogFactory.getLog(ExpressionCheck.class)
+          .warn(
+              "A key calls "
+                  + step.toStringAST()
+                  + ", whose 32 bits different calls can share, and then the second is refused. Write the values themselves, as in {#a, #b}.");
+    }
+  }
+
   private void checkUnstable(String text) {
-    if (attribute.equals("key")) {
+    if (!attribute.matches("condition|releaseIf")) {
       throw mistake(
           "reads the clock or a random source in "
               + text

@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.key;
 
-import dev.idempotent.spring.CallContext;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -13,24 +12,22 @@ final class ExpressionRoot {
           "auth|cookie|token|secret|password|session|signature|api.?key|access.?key",
           Pattern.CASE_INSENSITIVE);
 
-  private final CallContext context;
-  private final Callers callers;
+  final Reading reading;
   private boolean readCredential;
 
-  ExpressionRoot(CallContext context, Callers callers) {
-    this.context = context;
-    this.callers = callers;
+  ExpressionRoot(Reading reading) {
+    this.reading = reading;
   }
 
   /** Returns who calls. */
   public @Nullable String getCaller() {
-    return callers.of(context);
+    return reading.caller();
   }
 
   /** Returns a request header; a blank one counts as absent. */
   public @Nullable String header(String name) {
     readCredential |= CREDENTIAL.matcher(name).find();
-    String value = context.header(name);
+    String value = reading.context().header(name);
     return StringUtils.hasText(value) ? value : null;
   }
 

@@ -2,17 +2,16 @@ package dev.idempotent.spring.internal.key;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.idempotent.spring.CallContext;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.Operation;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.TypedValue;
@@ -24,6 +23,7 @@ import org.springframework.expression.spel.SpelParserConfiguration;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeLocator;
+import org.springframework.util.ClassUtils;
 
 /**
  * Parses and checks the SpEL in one method's annotation, at start-up; a mistake is an {@link
@@ -43,14 +43,20 @@ public final class Expressions {
   private final Map<String, Integer> positions = new LinkedHashMap<>();
   private final List<Class<?>> types;
   private final BeanFactory beans;
-  private final Callers callers;
-  private final StandardEvaluationContext shared = new StandardEvaluationContext();
+  private final @Nullable ClassLoader loader;
+
+  /** For an expression that belongs to no method. */
+  Expressions(BeanFactory beans) {
+    this.types = List.of();
+    this.beans = beans;
+    this.loader = ClassUtils.getDefaultClassLoader();
+  }
 
   /** Takes parameter names from the declarations of one method, the first taking precedence. */
-  public Expressions(List<Method> declarations, BeanFactory beans, Callers callers) {
+  public Expressions(List<Method> declarations, BeanFactory beans) {
     this.types = List.of(declarations.get(declarations.size() - 1).getParameterTypes());
     this.beans = beans;
-    this.callers = callers;
+    this.loader = declarations.get(0).getDeclaringClass().getClassLoader();
     for (Method declaration : declarations) {
       Parameter[] parameters = declaration.getParameters();
       for (int i = 0; i < parameters.length && parameters[i].isNamePresent(); i++) {
@@ -61,27 +67,48 @@ public final class Expressions {
       positions.putIfAbsent("p" + i, i);
       positions.putIfAbsent("a" + i, i);
     }
-    shared.setBeanResolver(new BeanFactoryResolver(beans));
-    shared.setTypeLocator(
-        new StandardTypeLocator(declarations.get(0).getDeclaringClass().getClassLoader()));
   }
 
-  /** Returns what gives a call's key, or throws {@link UnusableKeyException} if it has none. */
-  public BiFunction<@Nullable Object[], CallContext, String> key(String source) {
-    SpelNode written = parse("key", source);
-    new ExpressionCheck("key", false, positions, types, beans).check(written, true);
-    return new KeyExpression(this, source, parse("key", Join.rewrite(source, written)), callers);
+  private StandardEvaluationContext newContext() {
+    StandardEvaluationContext context = new StandardEvaluationContext();
+    context.setBeanResolver(new BeanFactoryResolver(beans));
+    context.setTypeLocator(new StandardTypeLocator(loader));
+    return context;
+  }
+
+  /** Returns what gives a key: a call's, or the name of its caller. */
+  public Reading.Formula key(String attribute, String source) {
+    SpelNode written = parse(attribute, source);
+    new ExpressionCheck(attribute, false, positions, types, beans).check(written, true);
+    StandardEvaluationContext shared = newContext();
+    shared.setMethodResolvers(List.of(new KeyMethods(source)));
+    return new KeyExpression(this, shared, source, parse(attribute, Join.rewrite(source, written)));
+  }
+
+  /** Returns what gives the fingerprint of a value, in which null is as good as any other. */
+  public Reading.Formula comparison(String source) {
+    Value value = value("compare", source, false);
+    return (arguments, reading) ->
+        reading.fingerprint("compare", value.of(arguments, reading, null).getValue());
   }
 
   /** Returns a test of the arguments and, if {@code seesResult}, of {@code #result}. */
   public Condition condition(String attribute, String source, boolean seesResult) {
+    Value value = value(attribute, source, seesResult);
+    StandardEvaluationContext converter = newContext();
+    return (arguments, reading, result) ->
+        ExpressionUtils.convertTypedValue(
+            converter, value.of(arguments, reading, result), Boolean.class);
+  }
+
+  private Value value(String attribute, String source, boolean seesResult) {
     SpelNode tree = parse(attribute, source);
     new ExpressionCheck(attribute, seesResult, positions, types, beans).check(tree, true);
-    return (arguments, context, result) -> {
+    StandardEvaluationContext shared = newContext();
+    return (arguments, reading, result) -> {
       Map<String, ?> extra = seesResult ? Collections.singletonMap("result", result) : Map.of();
-      Evaluation call =
-          new Evaluation(source, arguments, extra, new ExpressionRoot(context, callers));
-      return ExpressionUtils.convertTypedValue(shared, tree.getTypedValue(call), Boolean.class);
+      return tree.getTypedValue(
+          new Evaluation(shared, source, arguments, extra, new ExpressionRoot(reading)));
     };
   }
 
@@ -102,12 +129,19 @@ public final class Expressions {
     private final String source;
     private final @Nullable Object[] arguments;
     private final Map<String, ?> extra;
+    private final Reading reading;
 
-    Evaluation(String source, @Nullable Object[] arguments, Map<String, ?> extra, Object root) {
+    Evaluation(
+        EvaluationContext shared,
+        String source,
+        @Nullable Object[] arguments,
+        Map<String, ?> extra,
+        ExpressionRoot root) {
       super(shared, new TypedValue(root), CONFIGURATION);
       this.source = source;
       this.arguments = arguments;
       this.extra = extra;
+      this.reading = root.reading;
     }
 
     @Override
@@ -125,16 +159,19 @@ public final class Expressions {
         return new TypedValue(new Join(marker.hasLiteral(), left));
       }
       return left instanceof Join join
-          ? new TypedValue(join.finish(right, source))
+          ? new TypedValue(join.finish(right, source, reading))
           : super.operate(operation, left, right);
     }
+  }
+
+  private interface Value {
+    TypedValue of(@Nullable Object[] arguments, Reading reading, @Nullable Object result);
   }
 
   /** A boolean expression. */
   @FunctionalInterface
   public interface Condition {
     /** Returns its value for one call, which may be null. */
-    @Nullable Boolean test(
-        @Nullable Object[] arguments, CallContext context, @Nullable Object result);
+    @Nullable Boolean test(@Nullable Object[] arguments, Reading reading, @Nullable Object result);
   }
 }

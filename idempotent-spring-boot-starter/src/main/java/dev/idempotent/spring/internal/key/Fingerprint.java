@@ -1,6 +1,8 @@
 package dev.idempotent.spring.internal.key;
 
+import dev.idempotent.NotInFingerprint;
 import dev.idempotent.internal.guard.ErrorCode;
+import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.internal.guard.Hash;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,6 +18,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,11 +31,10 @@ import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpEntity;
 import org.springframework.http.codec.multipart.Part;
 import org.springframework.util.ObjectUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
- * A hash of a value's content that is the same on every JVM. Stored keys depend on it, so what goes
- * into it never changes.
+ * A hash of a value's content that is the same on every JVM. Stored keys depend on it, so it
+ * changes only where the {@link Reading} allows that.
  *
  * <p>Each value is a tag and a length, then its bytes. A container's bytes are the hash of its
  * members, which lets sets be sorted and an object that is referred to twice be read once.
@@ -40,21 +42,33 @@ import org.springframework.util.ReflectionUtils;
 public final class Fingerprint {
 
   private static final int MAX_DEPTH = 200;
-  private static final byte[] BEING_READ = {};
+
+  /** Objects in a cycle are read anew on each path to them, so their number needs a limit. */
+  private static final int MAX_IN_CYCLES = 200_000;
+
   private static final byte[] ABSENT = tagged('0', new byte[0]);
 
   private final IdentityHashMap<Object, byte[]> containers = new IdentityHashMap<>();
-  private int depth;
+  private final IdentityHashMap<Object, Integer> depthsOnPath = new IdentityHashMap<>();
+  private final Reading reading;
+  private int shallowestReferredTo = MAX_DEPTH;
+  private int inCycles;
 
-  private Fingerprint() {}
+  Fingerprint(Reading reading) {
+    this.reading = reading;
+  }
 
   /**
    * Returns the fingerprint of the values, in their order.
    *
-   * @throws UnusableKeyException if one is cyclic, too deep, or cannot be read without using it up
+   * @throws UnusableKeyException if one is too deep, or cannot be read without using it up
    */
   public static String of(@Nullable Object... values) {
-    return Hash.text(Hash.digest().digest(new Fingerprint().sequence(Arrays.asList(values))));
+    return new Reading(() -> Locale.ROOT, () -> null, false).fingerprint(values);
+  }
+
+  String hash(@Nullable Object[] values) {
+    return Hash.text(Hash.digest().digest(sequence(Arrays.asList(values))));
   }
 
   /** Returns whether arguments of this type are the framework's, and so left out. */
@@ -73,24 +87,52 @@ public final class Fingerprint {
       return tagged(
           value instanceof Number ? 'n' : value instanceof Boolean ? 'b' : 't', Hash.bytes(text));
     }
-    byte[] known = containers.putIfAbsent(value, BEING_READ);
-    if (known == BEING_READ) {
-      throw unusable("a " + value.getClass().getName() + " refers to itself");
+    byte[] known = containers.get(value);
+    return known != null ? known : visit(value);
+  }
+
+  /** A reference back to an object that is being read counts by how far back that is. */
+  private byte[] visit(Object value) {
+    int depth = depthsOnPath.size();
+    Integer earlier = depthsOnPath.putIfAbsent(value, depth);
+    if (earlier != null) {
+      shallowestReferredTo = Math.min(shallowestReferredTo, earlier);
+      return tagged('^', new byte[] {(byte) (depth - earlier)});
     }
-    if (known != null) {
-      return known;
-    }
-    if (++depth > MAX_DEPTH) {
+    if (depth >= MAX_DEPTH) {
       throw unusable("objects are nested more than " + MAX_DEPTH + " deep");
     }
-    byte[] encoded = container(value);
-    depth--;
-    containers.put(value, encoded);
+    int outer = shallowestReferredTo;
+    shallowestReferredTo = MAX_DEPTH;
+    byte[] encoded = revised(value, ClassLayout.of(value.getClass()));
+    depthsOnPath.remove(value);
+    if (shallowestReferredTo >= depth) {
+      containers.put(value, encoded);
+    } else if (++inCycles > MAX_IN_CYCLES) {
+      throw unusable("more than " + MAX_IN_CYCLES + " references lead back to other objects");
+    }
+    shallowestReferredTo = Math.min(outer, shallowestReferredTo);
     return encoded;
   }
 
-  private byte[] container(Object value) {
-    ClassLayout layout = ClassLayout.of(value.getClass());
+  private byte[] revised(Object value, ClassLayout layout) {
+    Object standIn = StandIns.of(value, layout.library());
+    if (standIn != null && reading.revises(FormerKey.Kind.SAME)) {
+      return tagged('i', encode(standIn));
+    }
+    byte[] encoded = container(value, layout);
+    List<Object> more = List.of();
+    if (layout.kind() == ClassLayout.Kind.CONTAINER) {
+      more = members(value, layout);
+    } else if (!reading.isComparing()) {
+      more = StandIns.fileName(value, layout);
+    }
+    return !more.isEmpty() && reading.revises(FormerKey.Kind.SHARED)
+        ? sequence(List.of(ByteBuffer.wrap(encoded), more))
+        : encoded;
+  }
+
+  private byte[] container(Object value, ClassLayout layout) {
     if (layout.kind() == ClassLayout.Kind.SKIPPED) {
       return ABSENT;
     } else if (value instanceof Principal principal) {
@@ -128,16 +170,30 @@ public final class Fingerprint {
   }
 
   private byte[] fields(Object value, ClassLayout layout) {
-    List<Object> members = new ArrayList<>(List.of(layout.name()));
+    List<Object> members = members(value, layout);
+    members.add(0, layout.name());
+    return tagged('o', sequence(members));
+  }
+
+  /** Returns each field's name and then its value. */
+  private List<Object> members(Object value, ClassLayout layout) {
+    List<Object> members = new ArrayList<>();
     for (Field field : layout.fields()) {
-      Object member = ReflectionUtils.getField(field, value);
+      Object member = ClassLayout.read(field, value);
       // Without the defaults, adding an optional field to a class changes no fingerprint.
-      if (member != null && !isPrimitiveDefault(field, member)) {
+      if (member != null && !isPrimitiveDefault(field, member) && !isLeftOut(field, layout)) {
         members.add(field.getName());
         members.add(member);
       }
     }
-    return tagged('o', sequence(members));
+    return members;
+  }
+
+  private boolean isLeftOut(Field field, ClassLayout layout) {
+    return field.isAnnotationPresent(NotInFingerprint.class)
+        // Kotlin's "by lazy" holds a function until it is first read, and only what is derived.
+        || (field.getType().getName().equals("kotlin.Lazy") && reading.revises(FormerKey.Kind.SAME))
+        || (layout.stamps().contains(field) && reading.leavesOutStamp(field));
   }
 
   private static boolean isPrimitiveDefault(Field field, Object value) {
@@ -204,6 +260,8 @@ public final class Fingerprint {
   private static UnusableKeyException unusable(String cause) {
     return new UnusableKeyException(
         ErrorCode.KEY_INVALID,
-        "no fingerprint, since " + cause + "; key the call by an id, or make the field transient");
+        "no fingerprint, since "
+            + cause
+            + "; give a key or compare, or mark the field @NotInFingerprint");
   }
 }

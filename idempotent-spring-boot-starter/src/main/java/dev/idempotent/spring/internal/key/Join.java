@@ -47,9 +47,9 @@ record Join(boolean hasLiteral, @Nullable Object left) {
   /**
    * Returns {@code left + right}. Errors show the source, which is the key as the user wrote it.
    */
-  @Nullable Object finish(@Nullable Object right, String source) {
+  @Nullable Object finish(@Nullable Object right, String source, Reading reading) {
     if (!(left instanceof Number && right instanceof Number)) {
-      return KeyExpression.text(left, source) + KeyExpression.text(right, source);
+      return KeyExpression.text(left, source, reading) + KeyExpression.text(right, source, reading);
     }
     if (hasLiteral) {
       return SUM.getValue(List.of(left, right));

@@ -1,14 +1,14 @@
 package dev.idempotent.spring.internal.key;
 
+import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.internal.guard.Hash;
 import dev.idempotent.internal.guard.Keys;
-import dev.idempotent.spring.CallContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelMessage;
 import org.springframework.expression.spel.SpelNode;
@@ -17,8 +17,8 @@ import org.springframework.expression.spel.SpelNode;
  * A parsed {@code key}, which a front evaluates for each call. If any value in it is absent, the
  * call gets no key, and not one such as "null" that unrelated calls would share.
  */
-record KeyExpression(Expressions method, String source, SpelNode tree, Callers callers)
-    implements BiFunction<@Nullable Object[], CallContext, String> {
+record KeyExpression(Expressions method, EvaluationContext shared, String source, SpelNode tree)
+    implements Reading.Formula {
 
   private static final Set<SpelMessage> ABSENT_ON_THE_WAY =
       Set.of(
@@ -30,42 +30,54 @@ record KeyExpression(Expressions method, String source, SpelNode tree, Callers c
           SpelMessage.PROJECTION_NOT_SUPPORTED_ON_TYPE);
 
   @Override
-  public String apply(@Nullable Object[] arguments, CallContext context) {
-    ExpressionRoot root = new ExpressionRoot(context, callers);
+  public String apply(@Nullable Object[] arguments, Reading reading) {
+    ExpressionRoot root = new ExpressionRoot(reading);
     Object value;
     try {
-      value = tree.getValue(method.new Evaluation(source, arguments, Join.MARKERS, root));
+      value = tree.getValue(method.new Evaluation(shared, source, arguments, Join.MARKERS, root));
     } catch (SpelEvaluationException failure) {
       if (ABSENT_ON_THE_WAY.contains(failure.getMessageCode())) {
         throw UnusableKeyException.missing("something on the way to " + source + " is null");
       }
       throw failure;
     }
-    String key = value instanceof List<?> parts ? joined(parts) : text(value, source);
+    String key =
+        value instanceof List<?> parts && !hasFields(parts, reading)
+            ? joined(parts, reading)
+            : text(value, source, reading);
     if (key.isBlank()) {
       throw UnusableKeyException.missing(source + " is blank");
     }
     return root.readCredential() ? Hash.of(key) : key;
   }
 
-  private String joined(List<?> parts) {
-    List<String> texts = parts.stream().map(part -> text(part, source)).toList();
+  private String joined(List<?> parts, Reading reading) {
+    List<String> texts = parts.stream().map(part -> text(part, source, reading)).toList();
     return texts.stream().allMatch(String::isBlank)
         ? ""
         : texts.stream().map(Keys::part).collect(Collectors.joining(":"));
   }
 
+  /** A list of the application's may be more than its members. */
+  private static boolean hasFields(List<?> list, Reading reading) {
+    return !ClassLayout.of(list.getClass()).fields().isEmpty()
+        && reading.revises(FormerKey.Kind.SHARED);
+  }
+
   /** Returns a scalar as it reads, and any other object as the hash of its content. */
-  static String text(@Nullable Object value, String source) {
+  static String text(@Nullable Object value, String source, Reading reading) {
+    if (value instanceof String plain) {
+      return plain;
+    }
     Object present = value instanceof Optional<?> optional ? optional.orElse(null) : value;
-    if (present == null) {
+    if (present == null || Texts.isAbsent(present)) {
       throw UnusableKeyException.missing("null in " + source);
     }
-    String text = present instanceof String plain ? plain : Scalars.text(present);
+    String text = Scalars.text(present);
     if (text == null && ClassLayout.of(present.getClass()).kind() == ClassLayout.Kind.SKIPPED) {
       throw new IllegalStateException(
           source + " gives a " + present.getClass().getName() + ", which identifies nothing");
     }
-    return text != null ? text : Fingerprint.of(present);
+    return text != null ? text : reading.fingerprint(present);
   }
 }

@@ -44,13 +44,7 @@ record ListenerFront(Driver driver, Calls calls) implements Front.Step {
     // A method that hands its message back has failed, although it returns.
     Reply reply = delivery::isNacked;
     Origin origin = Origin.THREAD.withHeaders(delivery::header);
-    Call call =
-        calls.of(
-            invocation.policy(),
-            invocation.arguments(),
-            origin,
-            Objects.toString(delivery.subscriber(), ""),
-            reply);
+    Call call = calls.of(invocation, origin, Objects.toString(delivery.subscriber(), ""), reply);
     if (call == null) {
       return invocation.proceed(null);
     }

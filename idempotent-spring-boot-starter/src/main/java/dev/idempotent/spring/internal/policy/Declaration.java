@@ -190,7 +190,7 @@ final class Declaration {
 
   /** Returns whether the arguments' content is hashed, for the key or for a replay. */
   boolean comparesArguments() {
-    return operation.onDuplicate() == OnDuplicate.REPLAY
+    return (operation.onDuplicate() == OnDuplicate.REPLAY && compare.isEmpty())
         || (key.isEmpty() && type != Policy.Type.SUBMIT_TOKEN);
   }
 }

@@ -3,7 +3,6 @@ package dev.idempotent.spring.internal.policy;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.spring.internal.codec.StoredResults;
-import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
@@ -13,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.Pointcut;
@@ -45,18 +43,17 @@ public final class Policies implements SmartInitializingSingleton {
   private final Map<AnnotatedMethod, List<Policy>> byMethod = new ConcurrentHashMap<>();
   private final ConfigurableListableBeanFactory beans;
   private final IdempotentProperties properties;
-  private final Callers callers;
+
   private final Set<Policy.Type> applied;
 
   /** {@code applied} lacks the types whose auto-configuration the application has excluded. */
   public Policies(
       ConfigurableListableBeanFactory beans,
       IdempotentProperties properties,
-      Callers callers,
       Set<Policy.Type> applied) {
     this.beans = beans;
     this.properties = properties;
-    this.callers = callers;
+
     this.applied = applied;
   }
 
@@ -125,7 +122,7 @@ public final class Policies implements SmartInitializingSingleton {
   private Policy compile(Declaration declared, MethodTransaction transaction) {
     AnnotatedMethod method = declared.method;
     Expressions expressions =
-        new Expressions(method.declarations(declared.type.annotation()), beans, callers);
+        new Expressions(method.declarations(declared.type.annotation()), beans);
     boolean replaysResult = declared.onDuplicate == OnDuplicate.REPLAY;
     return new Policy(
         method,
@@ -135,7 +132,7 @@ public final class Policies implements SmartInitializingSingleton {
         transaction,
         transaction.endsInsideTheGuard() ? CallerTransaction.NONE : ThreadTransaction.CURRENT,
         declared.named,
-        declared.key.isEmpty() ? DefaultKeys.of(declared, callers) : expressions.key(declared.key),
+        Sameness.of(declared, expressions, beans),
         !declared.key.isEmpty(),
         declared.condition.isEmpty()
             ? null
@@ -149,7 +146,6 @@ public final class Policies implements SmartInitializingSingleton {
                     "REPLAY needs IdempotentReplayAutoConfiguration, which is excluded")
                 .of(declared.resultType())
             : null,
-        declared.type == Policy.Type.LISTENER ? new Payloads(method)::of : UnaryOperator.identity(),
         declared.message,
         // The future of a service outlives its part in the response.
         method.isHandler()

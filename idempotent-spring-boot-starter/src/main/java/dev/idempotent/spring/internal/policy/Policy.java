@@ -4,9 +4,7 @@ import dev.idempotent.Idempotent;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.internal.guard.Replay;
-import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.internal.key.Expressions;
-import dev.idempotent.spring.internal.key.UnusableKeyException;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
 import dev.idempotent.spring.web.Debounce;
 import dev.idempotent.spring.web.IdempotencyKey;
@@ -14,8 +12,6 @@ import dev.idempotent.spring.web.NoRepeatSubmit;
 import dev.idempotent.spring.web.SubmitToken;
 import java.lang.annotation.Annotation;
 import java.time.Duration;
-import java.util.function.BiFunction;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param operation the settings that the guard needs
  * @param callersTransaction the transaction around the guard whose fate the work shares
  * @param named whether the user chose the operation's name, and so may share it on purpose
- * @param key gives a call's key within its namespace, or throws {@link UnusableKeyException}
- * @param keyedByUser whether that is the user's expression
+ * @param sameness what makes two calls the same
+ * @param keyedByUser whether the key is the user's expression
  * @param condition null if every call is guarded
  * @param releaseIf null if only failures release the key
  * @param codec null unless the method's result is replayed
- * @param compared picks from the arguments what a retry must repeat to get a replay
  * @param message what a duplicate is told, or empty
  * @param answersRequest whether the status of the current HTTP response is this method's word
  * @param required whether a request must have the header
@@ -44,12 +39,11 @@ public record Policy(
     MethodTransaction transaction,
     CallerTransaction callersTransaction,
     boolean named,
-    BiFunction<@Nullable Object[], CallContext, String> key,
+    Sameness sameness,
     boolean keyedByUser,
     Expressions.@Nullable Condition condition,
     Expressions.@Nullable Condition releaseIf,
     Replay.@Nullable Codec codec,
-    UnaryOperator<@Nullable Object[]> compared,
     String message,
     boolean answersRequest,
     boolean required,

@@ -4,6 +4,7 @@ import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.internal.guard.Keys;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.internal.guard.Replay;
@@ -13,17 +14,24 @@ import dev.idempotent.spring.KeyScope;
 import dev.idempotent.spring.ResultClassifier;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.key.Expressions;
-import dev.idempotent.spring.internal.key.Fingerprint;
+import dev.idempotent.spring.internal.key.Reading;
 import dev.idempotent.spring.internal.key.UnusableKeyException;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
+import dev.idempotent.spring.internal.policy.Sameness;
+import dev.idempotent.spring.internal.policy.SentRequest;
 import dev.idempotent.spring.internal.tx.ThreadTransaction;
+import java.lang.reflect.Field;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.MessageSource;
@@ -38,14 +46,17 @@ public final class Calls {
       Set.of(ErrorCode.DUPLICATE_REQUEST, ErrorCode.REQUEST_IN_PROGRESS);
 
   private final Origin.@Nullable Source origins;
+  private final @Nullable SentRequests sentRequests;
   private final Callers callers;
   private final String prefix;
   private final @Nullable KeyScope scope;
   private final ReturnedFailures failures;
   private final MessageSource messages;
+  private final Set<Field> reportedStamps = ConcurrentHashMap.newKeySet();
 
   Calls(ApplicationContext context, IdempotentProperties properties, Callers callers) {
     this.origins = context.getBeanProvider(Origin.Source.class).getIfAvailable();
+    this.sentRequests = context.getBeanProvider(SentRequests.class).getIfAvailable();
     this.callers = callers;
     this.prefix = properties.keyPrefix();
     this.scope =
@@ -61,6 +72,14 @@ public final class Calls {
     return origins == null ? Origin.THREAD : origins.current();
   }
 
+  /** Adds what this thread's client has sent, if the method's arguments do not show that. */
+  Origin withSent(Origin origin, Policy policy, @Nullable Object[] arguments) {
+    SentRequest wanted = policy.sameness().sent();
+    return wanted == null || sentRequests == null
+        ? origin
+        : origin.withSent(sentRequests.fingerprint(policy, wanted, arguments));
+  }
+
   /**
    * Returns a method's call, or null if it is to run unguarded.
    *
@@ -68,53 +87,83 @@ public final class Calls {
    * @throws IdempotencyException if it has no usable key
    */
   public @Nullable Call of(
-      Policy policy, @Nullable Object[] arguments, Origin origin, String subscriber, Reply reply) {
-    Expressions.Condition condition = policy.condition();
+      GuardedInvocation invocation, Origin origin, String subscriber, Reply reply) {
+    Policy policy = invocation.policy();
     // Only a plain false lifts the guard: a null is doubt.
-    if (condition != null && Boolean.FALSE.equals(condition.test(arguments, origin, null))) {
+    if (Boolean.FALSE.equals(test(policy.condition(), invocation.arguments(), origin, null))) {
       return null;
     }
-    try {
-      String suffix = subscriber.isEmpty() ? "" : "@" + Keys.bounded(subscriber);
-      String key = policy.key().apply(arguments, origin);
-      Replay.Codec codec = policy.codec();
-      Replay replay =
-          codec == null
-              ? null
-              : new Replay(
-                  Objects.toString(callers.of(origin), ""),
-                  Fingerprint.of(policy.compared().apply(arguments)),
-                  codec);
-      return keyed(policy, arguments, origin, suffix, key, replay, reply);
-    } catch (UnusableKeyException unusable) {
-      throw unusable.worded(wording(origin, policy.message()));
-    }
+    String suffix = subscriber.isEmpty() ? "" : "@" + Keys.bounded(subscriber);
+    return keyed(invocation, origin, suffix, policy.sameness(), policy.codec(), reply);
   }
 
   /**
-   * Returns the call of a front that has found the key itself.
+   * Returns the call of a front that has its own way to find the key or to store the result.
    *
    * @param suffix follows the operation's name in the namespace
    */
   public Call keyed(
-      Policy policy,
-      @Nullable Object[] arguments,
+      GuardedInvocation invocation,
       Origin origin,
       String suffix,
-      String key,
-      @Nullable Replay replay,
+      Sameness sameness,
+      Replay.@Nullable Codec codec,
       Reply reply) {
-    Expressions.Condition releaseIf = policy.releaseIf();
+    Policy policy = invocation.policy();
+    @Nullable Object[] arguments = invocation.arguments();
+    CallNames names;
+    try {
+      names = new CallNames(callers, policy, sameness, arguments, origin, codec != null);
+    } catch (UnusableKeyException unusable) {
+      throw unusable.worded(wording(origin));
+    }
+    reportStamp(names.today.stamp(), policy);
+    String inherited = Keys.part(policy.operation().name() + suffix);
+    String heir = invocation.heir();
+    List<FormerKey> formers = names.formerKeys(key -> storeKey(origin, inherited + heir, key));
+    if (!heir.isEmpty()) {
+      String caller = codec == null ? "" : names.callerInReceipt();
+      FormerKey common =
+          new FormerKey(
+              storeKey(origin, inherited, names.key), caller, names.request, FormerKey.Kind.SHARED);
+      formers = Stream.concat(formers.stream(), Stream.of(common)).toList();
+    }
     return new Call(
         policy.operation(),
-        storeKey(origin, Keys.part(policy.operation().name() + suffix), key),
+        storeKey(origin, inherited + heir, names.key),
+        formers,
         result ->
             (!policy.replayErrors() && (reply.reportsFailure() || failures.test(arguments, result)))
-                || (releaseIf != null
-                    && Boolean.TRUE.equals(releaseIf.test(arguments, origin, result))),
-        replay,
+                || Boolean.TRUE.equals(test(policy.releaseIf(), arguments, origin, result)),
+        codec == null
+            ? null
+            : new Replay(names.callerInReceipt(), names.request, codec, sameness.shared()),
         policy.kind() == ResultKind.VALUE ? policy.callersTransaction() : outlived(policy),
         wording(origin, policy.message()));
+  }
+
+  private @Nullable Boolean test(
+      Expressions.@Nullable Condition condition,
+      @Nullable Object[] arguments,
+      Origin origin,
+      @Nullable Object result) {
+    return condition == null
+        ? null
+        : condition.test(arguments, new Reading(origin, () -> callers.of(origin), false), result);
+  }
+
+  private void reportStamp(@Nullable Field stamp, Policy policy) {
+    if (stamp != null && reportedStamps.add(stamp)) {
+      LogFactory.getLog(Calls.class)
+          .warn(
+              "An argument of "
+                  + policy.method()
+                  + " has the field "
+                  + stamp.getDeclaringClass().getSimpleName()
+                  + "."
+                  + stamp.getName()
+                  + ", which its constructor fills anew each time. A key that is made from it misses duplicates, and REPLAY does not compare it. Mark it @NotInFingerprint, or set key and compare.");
+    }
   }
 
   /** Returns the call of a block of code. */
@@ -124,6 +173,7 @@ public final class Calls {
     return new Call(
         operation,
         storeKey(origin, namespace, key),
+        List.of(),
         result -> failures.test(new Object[0], result),
         null,
         transaction,

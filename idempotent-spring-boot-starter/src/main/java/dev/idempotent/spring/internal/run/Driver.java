@@ -28,10 +28,10 @@ public final class Driver {
   /** Runs a method under its policy, and returns what its caller gets. */
   public @Nullable Object invoke(GuardedInvocation invocation) throws Throwable {
     Policy policy = invocation.policy();
-    Origin origin = invocation.origin(calls);
+    Origin origin = calls.withSent(invocation.origin(calls), policy, invocation.arguments());
     Reply reply = policy.answersRequest() ? Reply.ofThread(policy.kind()) : Reply.NONE;
     if (policy.kind() == ResultKind.VALUE) {
-      Call call = calls.of(policy, invocation.arguments(), origin, "", reply);
+      Call call = calls.of(invocation, origin, "", reply);
       return call == null ? invocation.proceed(null) : run(call, reply, invocation::proceed).get();
     }
     return policy.kind().isReactive()
@@ -87,7 +87,7 @@ public final class Driver {
     ResultAdapter adapter = ResultAdapter.of(kind, this);
     Call call;
     try {
-      call = calls.of(invocation.policy(), invocation.arguments(), origin, "", reply);
+      call = calls.of(invocation, origin, "", reply);
     } catch (IdempotencyException noKey) {
       return adapter.failing(noKey);
     }

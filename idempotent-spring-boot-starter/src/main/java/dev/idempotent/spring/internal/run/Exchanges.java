@@ -3,13 +3,13 @@ package dev.idempotent.spring.internal.run;
 import java.net.InetSocketAddress;
 import java.security.Principal;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
 import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebSession;
 import org.springframework.web.util.DisconnectedClientHelper;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -25,17 +25,20 @@ final class Exchanges {
 
   private static Mono<Origin> origin(ServerWebExchange exchange) {
     ServerHttpRequest request = exchange.getRequest();
-    Mono<String> principal =
-        exchange.getPrincipal().filter(Principals::isSomebody).map(Principal::getName);
+    Mono<Principal> principal = exchange.getPrincipal().filter(Principals::isSomebody);
     // A session that this very request started is another one for its duplicate.
-    Mono<String> session =
-        exchange.getSession().map(WebSession::getId).filter(id -> wasSent(id, request));
+    Mono<Origin.Session> session =
+        exchange
+            .getSession()
+            .filter(known -> wasSent(known.getId(), request))
+            .map(known -> new Origin.Session(known.getId(), known.getCreationTime()));
     return Mono.zip(
         principal.singleOptional(),
         session.singleOptional(),
         (name, id) ->
             new Origin(
                 () -> name.orElse(null),
+                () -> request.getHeaders().headerSet().stream().map(Map.Entry::getKey).toList(),
                 header -> request.getHeaders().getFirst(header),
                 exchange::getAttribute,
                 () -> id.orElse(null),

@@ -18,6 +18,7 @@ import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.MethodClassKey;
@@ -29,10 +30,12 @@ import org.springframework.util.function.SingletonSupplier;
 final class GuardAdvisor implements PointcutAdvisor, MethodInterceptor, Ordered {
   private final Map<MethodClassKey, List<Policy>> byCalledMethod = new ConcurrentHashMap<>();
   private final BeanFactory beans;
+  private final Heirs heirs;
   private final Supplier<Map<Policy.Type, Front.Step>> fronts;
 
   /** Advisors are created before ordinary beans, so this one looks those up when it is called. */
-  GuardAdvisor(BeanFactory beans) {
+  GuardAdvisor(ListableBeanFactory beans) {
+    this.heirs = new Heirs(beans);
     this.beans = beans;
     this.fronts =
         SingletonSupplier.of(
@@ -44,7 +47,12 @@ final class GuardAdvisor implements PointcutAdvisor, MethodInterceptor, Ordered 
   @Override
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
     List<Policy> policies = policiesOf(invocation.getMethod(), targetClassOf(invocation));
-    return GuardedInvocation.start((ProxyMethodInvocation) invocation, policies, fronts.get());
+    ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
+    Class<?> owner = policies.isEmpty() ? Object.class : policies.get(0).method().beanClass();
+    if (owner.isInterface()) {
+      call.setUserAttribute(GuardedInvocation.HEIR, heirs.suffixOf(owner, call.getProxy()));
+    }
+    return GuardedInvocation.start(call, policies, fronts.get());
   }
 
   static Class<?> targetClassOf(MethodInvocation invocation) {

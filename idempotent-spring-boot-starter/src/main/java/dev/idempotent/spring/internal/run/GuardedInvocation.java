@@ -15,6 +15,7 @@ import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 public final class GuardedInvocation {
   private static final String RUNNING = RunningCall.class.getName();
 
+  static final String HEIR = Heirs.class.getName();
   private static final String ORIGIN = Origin.class.getName();
 
   private final ProxyMethodInvocation invocation;
@@ -55,6 +56,11 @@ public final class GuardedInvocation {
 
   public @Nullable Object[] arguments() {
     return invocation.getArguments();
+  }
+
+  /** Returns the {@link Heirs} suffix of the bean that is called. */
+  String heir() {
+    return policy().named() ? "" : Objects.toString(invocation.getUserAttribute(HEIR), "");
   }
 
   /** Returns a copy that runs the check, which may throw, once the key is claimed. */

@@ -5,6 +5,7 @@ import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
+import dev.idempotent.spring.internal.policy.SentRequest;
 import dev.idempotent.spring.internal.tx.ReactiveTransaction;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -49,14 +50,26 @@ final class GuardedSubscription {
   private Flux<Object> start(Calls calls, Origin assembledIn) {
     Policy policy = invocation.policy();
     return Publishers.originOf(view, assembledIn)
+        .flatMap(this::withSent)
         .publishOn(scheduler)
         .flatMapMany(
             origin -> {
-              Call call = calls.of(policy, invocation.arguments(), origin, "", reply);
+              Call call = calls.of(invocation, origin, "", reply);
               return call == null
                   ? Publishers.work(invocation, null)
                   : Publishers.inSubscribersTransaction(call, policy).flatMapMany(this::admit);
             });
+  }
+
+  private Mono<Origin> withSent(Origin origin) {
+    SentRequest wanted = invocation.policy().sameness().sent();
+    SentRequests.Reactive request = view.getOrDefault(SentRequests.Reactive.class, null);
+    return wanted == null || request == null
+        ? Mono.just(origin)
+        : request
+            .fingerprint(invocation.policy(), wanted)
+            .map(origin::withSent)
+            .defaultIfEmpty(origin);
   }
 
   private Flux<Object> admit(Call call) {

@@ -1,7 +1,13 @@
 package dev.idempotent.spring.internal.run;
 
-import dev.idempotent.spring.CallContext;
+import dev.idempotent.spring.internal.key.Visitor;
+import dev.idempotent.spring.internal.policy.SentRequest;
+import java.security.Principal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -16,19 +22,21 @@ import org.springframework.util.LinkedCaseInsensitiveMap;
  * only when it is asked for, since most calls need none.
  */
 public record Origin(
-    Supplier<@Nullable String> user,
+    Supplier<@Nullable Principal> signedIn,
+    Supplier<Collection<String>> names,
     Function<String, @Nullable String> headers,
     Function<String, @Nullable Object> attributes,
-    Supplier<@Nullable String> session,
+    Supplier<@Nullable Session> session,
     Supplier<@Nullable String> remoteAddress,
     Supplier<@Nullable String> line,
     Supplier<Locale> language)
-    implements CallContext {
+    implements Visitor {
 
   /** What any thread knows without a request: Spring Security's principal, and its locale. */
   public static final Origin THREAD =
       new Origin(
           Principals::onThread,
+          List::of,
           name -> null,
           name -> null,
           () -> null,
@@ -41,14 +49,18 @@ public record Origin(
     Origin current();
   }
 
+  /** A session that the request came with. */
+  record Session(String id, Instant began) {}
+
   public Origin withHeaders(Function<String, @Nullable String> other) {
-    return new Origin(user, other, attributes, session, remoteAddress, line, language);
+    return new Origin(signedIn, names, other, attributes, session, remoteAddress, line, language);
   }
 
   /** Returns this with a principal that goes first, and with further attributes. */
-  Origin overlaid(@Nullable String name, Function<String, @Nullable Object> further) {
+  Origin overlaid(@Nullable Principal other, Function<String, @Nullable Object> further) {
     return new Origin(
-        name == null ? user : fixed(name),
+        other == null ? signedIn : fixed(other),
+        names,
         headers,
         key -> Optional.ofNullable(attribute(key)).orElseGet(() -> further.apply(key)),
         session,
@@ -57,9 +69,15 @@ public record Origin(
         language);
   }
 
-  /** Returns this caller as an earlier request showed it, before it had a session. */
+  /** Returns this with the fingerprint of its {@link SentRequest}. */
+  Origin withSent(@Nullable String fingerprint) {
+    return overlaid(null, key -> key.equals(SentRequest.ATTRIBUTE) ? fingerprint : null);
+  }
+
+  @Override
   public Origin beforeSession() {
-    return new Origin(user, headers, attributes, () -> null, remoteAddress, () -> null, language);
+    return new Origin(
+        signedIn, names, headers, attributes, () -> null, remoteAddress, () -> null, language);
   }
 
   /** Returns what this says now, for any thread and time. A servlet request is recycled. */
@@ -71,22 +89,33 @@ public record Origin(
     }
     Locale locale = locale();
     return new Origin(
-        fixed(principal()),
+        fixed(user()),
+        allHeaders::keySet,
         allHeaders::get,
         allAttributes::get,
-        fixed(sessionId()),
+        fixed(session.get()),
         fixed(address()),
         fixed(requestLine()),
         () -> locale);
   }
 
-  private static Supplier<@Nullable String> fixed(@Nullable String value) {
+  private static <T> Supplier<@Nullable T> fixed(@Nullable T value) {
     return () -> value;
   }
 
   @Override
+  public @Nullable Principal user() {
+    return signedIn.get();
+  }
+
+  @Override
   public @Nullable String principal() {
-    return user.get();
+    return Optional.ofNullable(user()).map(Principal::getName).orElse(null);
+  }
+
+  @Override
+  public Collection<String> headerNames() {
+    return names.get();
   }
 
   @Override
@@ -101,7 +130,14 @@ public record Origin(
 
   @Override
   public @Nullable String sessionId() {
-    return session.get();
+    return Optional.ofNullable(session.get()).map(Session::id).orElse(null);
+  }
+
+  @Override
+  public @Nullable Duration sessionAge() {
+    return Optional.ofNullable(session.get())
+        .map(known -> Duration.between(known.began, Instant.now()))
+        .orElse(null);
   }
 
   @Override

@@ -13,9 +13,9 @@ final class Principals {
 
   private Principals() {}
 
-  static @Nullable String onThread() {
+  static @Nullable Principal onThread() {
     Principal principal = Libraries.SECURITY ? Security.onThread() : null;
-    return principal != null && isSomebody(principal) ? principal.getName() : null;
+    return principal != null && isSomebody(principal) ? principal : null;
   }
 
   /** Spring Security hands out a principal even for a caller who is nobody. */
@@ -27,11 +27,10 @@ final class Principals {
   static final class Reactive {
     private Reactive() {}
 
-    static Mono<String> inContext() {
+    static Mono<Principal> inContext() {
       return ReactiveSecurityContextHolder.getContext()
           .<Principal>mapNotNull(context -> context.getAuthentication())
-          .filter(Principals::isSomebody)
-          .map(Principal::getName);
+          .filter(Principals::isSomebody);
     }
   }
 

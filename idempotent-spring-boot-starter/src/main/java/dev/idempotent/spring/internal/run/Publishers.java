@@ -8,6 +8,7 @@ import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
 import dev.idempotent.spring.internal.tx.ReactiveTransaction;
+import java.security.Principal;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -82,7 +83,7 @@ public final class Publishers {
    */
   public static Mono<Origin> originOf(ContextView view, Origin otherwise) {
     Mono<Origin> request = Libraries.WEB ? Exchanges.origin(view) : Mono.empty();
-    Mono<String> principal = Libraries.SECURITY ? Principals.Reactive.inContext() : Mono.empty();
+    Mono<Principal> principal = Libraries.SECURITY ? Principals.Reactive.inContext() : Mono.empty();
     return request
         .defaultIfEmpty(otherwise)
         .zipWith(

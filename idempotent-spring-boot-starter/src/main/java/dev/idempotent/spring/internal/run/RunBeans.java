@@ -3,6 +3,7 @@ package dev.idempotent.spring.internal.run;
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Time;
+import dev.idempotent.spring.CallerResolver;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
@@ -17,6 +18,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -24,14 +26,7 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.type.AnnotationMetadata;
 
 /** The guard and its driver. They are there even when the guard is disabled, for the API's sake. */
-@Import({
-  Callers.class,
-  Calls.class,
-  Driver.class,
-  GuardLifecycle.class,
-  GuardLog.class,
-  RunBeans.Advice.class
-})
+@Import({Calls.class, Driver.class, GuardLifecycle.class, GuardLog.class, RunBeans.Advice.class})
 public final class RunBeans {
 
   @Bean
@@ -54,6 +49,18 @@ public final class RunBeans {
         store, properties.storeTimeout(), listeners.orderedStream().toList(), Time.system());
   }
 
+  @Bean
+  Callers idempotentCallers(
+      IdempotentProperties properties,
+      ObjectProvider<CallerResolver> resolver,
+      ApplicationContext context) {
+    String onlyIssuer =
+        context
+            .getEnvironment()
+            .getProperty("spring.security.oauth2.resourceserver.jwt.issuer-uri");
+    return new Callers(resolver.getIfAvailable(), properties.caller(), onlyIssuer, context);
+  }
+
   @ConditionalOnIdempotentEnabled
   @Import({AutoProxying.class, GuardAdvisor.class, TransactionAdvice.class})
   static final class Advice {
@@ -68,10 +75,9 @@ public final class RunBeans {
     Policies idempotentPolicies(
         ConfigurableListableBeanFactory beans,
         IdempotentProperties properties,
-        Callers callers,
         List<Front> fronts) {
       return new Policies(
-          beans, properties, callers, fronts.stream().map(Front::type).collect(Collectors.toSet()));
+          beans, properties, fronts.stream().map(Front::type).collect(Collectors.toSet()));
     }
   }
 

@@ -6,8 +6,7 @@ import dev.idempotent.internal.guard.Causes;
 import dev.idempotent.spring.internal.policy.ResultKind;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import jakarta.servlet.http.HttpSession;
-import java.security.Principal;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
@@ -37,17 +36,18 @@ public final class ServletRequests implements Origin.Source {
     }
     HttpServletRequest request = attributes().getRequest();
     return new Origin(
-        () ->
-            Optional.ofNullable(request.getUserPrincipal())
-                .map(Principal::getName)
-                .orElseGet(Origin.THREAD.user()),
+        () -> Optional.ofNullable(request.getUserPrincipal()).orElseGet(Origin.THREAD.signedIn()),
+        () -> Collections.list(request.getHeaderNames()),
         request::getHeader,
         request::getAttribute,
         // A session that this very request started is another one for its duplicate.
         () ->
             Optional.ofNullable(request.getSession(false))
                 .filter(session -> !session.isNew())
-                .map(HttpSession::getId)
+                .map(
+                    session ->
+                        new Origin.Session(
+                            session.getId(), Instant.ofEpochMilli(session.getCreationTime())))
                 .orElse(null),
         request::getRemoteAddr,
         () ->

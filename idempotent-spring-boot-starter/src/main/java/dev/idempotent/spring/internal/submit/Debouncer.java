@@ -32,8 +32,7 @@ record Debouncer(IdempotencyStore store, Duration storeTimeout, Calls calls) imp
   @Override
   public @Nullable Object invoke(GuardedInvocation invocation) throws Throwable {
     Policy policy = invocation.policy();
-    Call call =
-        requireNonNull(calls.of(policy, invocation.arguments(), calls.origin(), "", Reply.NONE));
+    Call call = requireNonNull(calls.of(invocation, calls.origin(), "", Reply.NONE));
     boolean last;
     try {
       last = staysLast(call.key(), policy.window());

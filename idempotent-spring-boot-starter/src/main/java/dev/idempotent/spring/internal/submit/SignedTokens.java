@@ -108,7 +108,7 @@ final class SignedTokens {
   private boolean isSigned(SignedToken token, TokenSecret secret, Origin origin) {
     String key = calls.storeKey(origin, Policy.TOKEN_OPERATION, token.id());
     return Stream.of(origin, origin.beforeSession())
-        .map(candidate -> Objects.toString(callers.of(candidate), ""))
+        .flatMap(callers::everyNameOf)
         .anyMatch(caller -> token.isSigned(secret.secret(), key, caller));
   }
 

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.idempotent.spring.internal.key.Reading;
+import dev.idempotent.spring.internal.run.Origin;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -78,12 +81,28 @@ class RequestFingerprintTest {
   }
 
   @Test
+  void jsonInAnotherCharsetIsTheSameAndKeepsItsFormerFingerprint() {
+    byte[] latin = "[\"é\"]".getBytes(StandardCharsets.ISO_8859_1);
+    RequestFingerprint request =
+        new RequestFingerprint("POST /").body(body(JSON + "; charset=ISO-8859-1", latin));
+
+    assertThat(request.hash(reading(false)))
+        .isEqualTo(
+            new RequestFingerprint("POST /")
+                .body(body(JSON, "[\"é\"]".getBytes(UTF_8)))
+                .hash(reading(false)));
+    assertThat(request.hash(reading(true)))
+        .isEqualTo(new RequestFingerprint("POST /").body(body(null, latin)).hash(reading(false)));
+  }
+
+  @Test
   void theFingerprintsInStoredReceiptsStayValid() {
     assertThat(
             new RequestFingerprint("POST /pay?a=1")
                 .field("note", "é")
                 .part("file", "a.txt", digest("text/plain", "content"))
-                .finish(digest(JSON, "{\"amount\":10.5,\"to\":[true,null]}")))
+                .body(body(JSON, "{\"amount\":10.5,\"to\":[true,null]}".getBytes(UTF_8)))
+                .hash(reading(false)))
         .isEqualTo("tDljldaJeXMULpXNFBcyE_BAYrXcOooiaBCbfO5j-QI");
   }
 
@@ -92,18 +111,25 @@ class RequestFingerprintTest {
     for (int i = 0; i < namesAndValues.length; i += 2) {
       fingerprint.field(namesAndValues[i], namesAndValues[i + 1]);
     }
-    return fingerprint.finish(null);
+    return fingerprint.hash(reading(false));
+  }
+
+  private static Reading reading(boolean asReleased) {
+    return new Reading(Origin.THREAD, () -> null, asReleased);
+  }
+
+  private String digest(String contentType, String body) {
+    return body(contentType, body.getBytes(UTF_8)).finish();
   }
 
   /** Writes the body in chunks of random size, as a network delivers it. */
-  private String digest(String contentType, String body) {
+  private BodyDigest body(String contentType, byte[] bytes) {
     BodyDigest digest = new BodyDigest(contentType);
-    byte[] bytes = body.getBytes(UTF_8);
     for (int at = 0, size; at < bytes.length; at += size) {
       size = 1 + random.nextInt(bytes.length - at);
       digest.write(bytes, at, size);
     }
-    return digest.finish();
+    return digest;
   }
 
   /** Draws from few scalars, so that values which nearly match are common. */

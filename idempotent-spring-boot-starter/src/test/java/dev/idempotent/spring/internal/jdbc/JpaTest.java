@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
@@ -30,7 +31,7 @@ class JpaTest {
 
   @ParameterizedTest
   @EnumSource
-  void theRowSharesTheFateOfEntitiesThatAreWrittenOnlyAtTheCommit(Engine engine) {
+  void theRowAndDuplicateOnFollowEntitiesThatAreWrittenOnlyAtTheCommit(Engine engine) {
     try (ConfigurableApplicationContext app =
         engine
             .newDatabase()
@@ -40,7 +41,8 @@ class JpaTest {
             .start()) {
       assertThat(app.getBean(TransactionManager.class)).isInstanceOf(JpaTransactionManager.class);
       JdbcTemplate sql = app.getBean(JdbcTemplate.class);
-      sql.execute("CREATE TABLE payout (id VARCHAR(40) PRIMARY KEY, cents INT, CHECK (cents > 0))");
+      sql.execute(
+          "CREATE TABLE payout (id VARCHAR(40) PRIMARY KEY, cents INT NOT NULL, CHECK (cents > 0))");
       Refunds refunds = app.getBean(Refunds.class);
 
       assertThatThrownBy(() -> refunds.approve(7, -1))
@@ -51,12 +53,23 @@ class JpaTest {
 
       assertRefused("duplicate_request", () -> refunds.approve(7, 500));
       assertThat(sql.queryForList("SELECT cents FROM payout", Integer.class)).containsExactly(500);
+
+      sql.execute("CREATE UNIQUE INDEX one_payout ON payout (cents)");
+      assertRefused("duplicate_request", () -> refunds.payOnce(500));
+      assertThatThrownBy(() -> refunds.payOnce(null))
+          .isInstanceOf(DataIntegrityViolationException.class);
     }
   }
 
   static class Refunds {
 
     @PersistenceContext private EntityManager entities;
+
+    @Idempotent(duplicateOn = DuplicateKeyException.class)
+    @Transactional
+    public void payOnce(Integer cents) {
+      entities.persist(new Payout(cents));
+    }
 
     @Idempotent(name = "approve-refund", key = "#refundId", durable = true)
     @Transactional
@@ -70,11 +83,11 @@ class JpaTest {
   static class Payout {
 
     @Id String id = UUID.randomUUID().toString();
-    int cents;
+    Integer cents;
 
     Payout() {}
 
-    Payout(int cents) {
+    Payout(Integer cents) {
       this.cents = cents;
     }
   }

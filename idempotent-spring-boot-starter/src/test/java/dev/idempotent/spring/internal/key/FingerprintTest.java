@@ -3,7 +3,10 @@ package dev.idempotent.spring.internal.key;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.Struct;
+import dev.idempotent.NotInFingerprint;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -25,12 +28,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import kotlin.Lazy;
+import kotlin.LazyKt;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.io.InputStreamResource;
 import org.springframework.http.HttpEntity;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.mock.web.MockPart;
+import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.ui.ExtendedModelMap;
+import org.springframework.util.LinkedMultiValueMap;
 
 @SuppressWarnings("SameNameButDifferent") // Two versions of one class.
 class FingerprintTest {
@@ -164,14 +171,62 @@ class FingerprintTest {
   }
 
   @Test
-  void aCycleIsAClearError() {
+  void aBackReferenceCountsByWhereItLeads() {
+    assertThat(Fingerprint.of(orderWith("tea")))
+        .isEqualTo(Fingerprint.of(orderWith("tea")))
+        .isNotEqualTo(Fingerprint.of(orderWith("cup")));
+  }
+
+  private static Line orderWith(String item) {
     List<Object> lines = new ArrayList<>();
     Line order = new Line("order", lines);
-    lines.add(new Line("line", order));
+    lines.add(new Line(item, order));
+    return order;
+  }
 
-    assertThatThrownBy(() -> Fingerprint.of(order))
+  @Test
+  void objectsThatAllReferToEachOtherAreAClearError() {
+    List<Line> all = Stream.generate(() -> new Line("node", new ArrayList<>())).limit(20).toList();
+    all.forEach(node -> ReflectionTestUtils.setField(node, "detail", new ArrayList<>(all)));
+
+    assertThatThrownBy(() -> Fingerprint.of(all))
         .isInstanceOf(UnusableKeyException.class)
-        .hasMessageContainingAll("Line refers to itself", "transient");
+        .hasMessageContainingAll("references lead back", "@NotInFingerprint");
+  }
+
+  @Test
+  void whatIsMarkedOrOnlyDerivedDoesNotCount() {
+    record Signed(String no, @NotInFingerprint String nonce, Lazy<String> label) {}
+    Lazy<String> read = LazyKt.lazy(() -> "label");
+    assertThat(read.getValue()).isEqualTo("label");
+
+    assertThat(Fingerprint.of(new Signed("1", "a", LazyKt.lazy(() -> "label"))))
+        .isEqualTo(Fingerprint.of(new Signed("1", "b", read)))
+        .isNotEqualTo(Fingerprint.of(new Signed("2", "a", read)));
+  }
+
+  @Test
+  void aProtobufMessageCountsByItsContentWhateverHasBeenAskedOfIt() throws IOException {
+    com.google.protobuf.Value one =
+        com.google.protobuf.Value.newBuilder().setStringValue("1").build();
+    Struct built = Struct.newBuilder().putFields("a", one).putFields("b", one).build();
+    Struct parsed =
+        Struct.parseFrom(
+            Struct.newBuilder().putFields("b", one).putFields("a", one).build().toByteArray());
+    assertThat(parsed).hasSameHashCodeAs(built);
+
+    assertThat(Fingerprint.of(parsed))
+        .isEqualTo(Fingerprint.of(built))
+        .isNotEqualTo(Fingerprint.of(built.toBuilder().removeFields("a").build()));
+  }
+
+  @Test
+  void aLibrarysCollectionCountsByItsMembersAlone() {
+    assertThat(
+            Fingerprint.of(
+                com.google.common.collect.ImmutableList.of(1, 2),
+                new LinkedMultiValueMap<>(Map.of("a", List.of(1)))))
+        .isEqualTo(Fingerprint.of(List.of(1, 2), Map.of("a", List.of(1))));
   }
 
   @Test

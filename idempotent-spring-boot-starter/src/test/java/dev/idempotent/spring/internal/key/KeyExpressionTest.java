@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.idempotent.spring.CallContext;
+import java.io.IOException;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -13,16 +15,19 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.support.StaticListableBeanFactory;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -58,6 +63,10 @@ class KeyExpressionTest {
   static Stream<Arguments> readable() {
     return Stream.of(
         Arguments.of("#order.no", "A:1"),
+        Arguments.of("T(String).format('%s/%05d', #order.no, #order.userId)", "A:1/00042"),
+        Arguments.of("T(java.util.Objects).toString(#other, 'none')", "none"),
+        Arguments.of("#order.toString()", ORDER.toString()),
+        Arguments.of("#order.no.hashCode()", Integer.toString("A:1".hashCode())),
         Arguments.of("#p0.userId + ':' + #a0.no", "42:A:1"),
         Arguments.of("{#order.userId, #order.no}", "42:A%3A1"),
         Arguments.of("{#order.no, #other ?: ''}", "A%3A1:"),
@@ -104,7 +113,17 @@ class KeyExpressionTest {
         "@keys.of('a' + #order.no)",
         "header('X-Absent')",
         "'a' + header('X-Blank')",
-        "T(java.util.Optional).empty()"
+        "T(java.util.Optional).empty()",
+        "T(java.util.OptionalLong).empty()",
+        "new java.util.concurrent.atomic.AtomicReference()",
+        "T(String).format('o:%s', #other)",
+        "T(String).format(T(java.util.Locale).ROOT, 'o:%s', #other)",
+        "'o:%s'.formatted(#other)",
+        "T(String).valueOf(#other)",
+        "T(java.util.Objects).toString(#other)",
+        "T(java.text.MessageFormat).format('o:{0}', #other)",
+        "T(String).join(':', #order.no, #order.no)",
+        "T(java.util.Objects).hash(#other)"
       })
   void anAbsentValueAnywhereGivesNoKey(String source) {
     assertThatThrownBy(() -> key(source, new Purchase(42, null), null))
@@ -112,6 +131,79 @@ class KeyExpressionTest {
             UnusableKeyException.class,
             unusable -> assertThat(unusable.worded(code -> "").getCode()).isEqualTo("key_missing"))
         .hasMessageContaining(source);
+  }
+
+  static Stream<Object> jsonWithoutAnId() throws IOException {
+    List<Object> trees = new ArrayList<>();
+    for (String json : List.of("{}", "{\"id\":null}")) {
+      trees.add(tools.jackson.databind.json.JsonMapper.shared().readTree(json));
+      trees.add(new com.fasterxml.jackson.databind.ObjectMapper().readTree(json));
+    }
+    return trees.stream();
+  }
+
+  @ParameterizedTest
+  @MethodSource("jsonWithoutAnId")
+  void anAbsentJsonMemberGivesNoKey(Object json) {
+    for (String source :
+        List.of(
+            "#other.path('id')",
+            "#other.get('id')",
+            "{1, #other.path('id')}",
+            "'o:' + #other.path('id').asText()",
+            "#other.path('id').toString()",
+            "#other.path('id').asLong()",
+            "T(String).format('o:%s', #other.path('id'))")) {
+      assertThatThrownBy(() -> key(source, ORDER, json))
+          .as(source)
+          .isInstanceOf(UnusableKeyException.class);
+    }
+    assertThat(key("#other.path('id').asText() ?: 'none'", ORDER, json)).isEqualTo("none");
+  }
+
+  @Test
+  void soDoesAnotherLibrarysNothing() {
+    for (Object nothing :
+        List.of(
+            com.google.gson.JsonNull.INSTANCE,
+            io.vavr.control.Option.none(),
+            Optional.of(Optional.empty()))) {
+      assertThatThrownBy(() -> key("#other", ORDER, nothing))
+          .isInstanceOf(UnusableKeyException.class);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "#other.toString()",
+        "#other.hashCode()",
+        "'o:' + #other.hashCode()",
+        "T(String).valueOf(#other)",
+        "T(String).format('o:%s', #other)",
+        "T(java.util.Objects).hash(#other)"
+      })
+  @ExtendWith(OutputCaptureExtension.class)
+  void anObjectWithoutTextOfItsOwnCountsByItsContentAndIsReportedOnce(
+      String source, CapturedOutput log) {
+    Reading.Formula formula = expressions.key("key", source);
+    Function<String, String> keyOf =
+        no -> formula.apply(new Object[] {ORDER, new Plain(no)}, reading());
+
+    assertThat(keyOf.apply("1")).isEqualTo(keyOf.apply("1")).isNotEqualTo(keyOf.apply("2"));
+    assertThat(log).containsOnlyOnce("would hold the address of a " + Plain.class.getName());
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aKeyThatWorksButMayCollideIsKeptAndReported(CapturedOutput log) {
+    assertThat(key("T(String).format('%s:%s', #order.no, #other)", ORDER, null))
+        .isEqualTo("A:1:null");
+    assertThat(key("#other.hashCode()", ORDER, "Aa"))
+        .isEqualTo(key("#other.hashCode()", ORDER, "BB"));
+
+    assertThat(log)
+        .contains("writes an absent value as text", "whose 32 bits different calls can share");
   }
 
   @Test
@@ -124,13 +216,13 @@ class KeyExpressionTest {
                     .ints(random.nextInt(4), 0, 6)
                     .mapToObj(i -> List.of(":", "%", "3A", "%3A", "25", "x").get(i))
                     .collect(Collectors.joining());
-    BiFunction<Object[], CallContext, String> expression = expressions.key("{#order.no, #other}");
+    Reading.Formula expression = expressions.key("key", "{#order.no, #other}");
     Map<String, List<String>> partsByKey = new HashMap<>();
 
     for (int i = 0; i < 20_000; i++) {
       List<String> parts = List.of(text.get(), text.get());
       String key =
-          expression.apply(new Object[] {new Purchase(1, parts.get(0)), parts.get(1)}, REQUEST);
+          expression.apply(new Object[] {new Purchase(1, parts.get(0)), parts.get(1)}, reading());
       assertThat(partsByKey.computeIfAbsent(key, first -> parts)).isEqualTo(parts);
     }
   }
@@ -180,7 +272,7 @@ class KeyExpressionTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"header('Authorization')", "{1, header('X-Api-Key')}", "caller"})
+  @ValueSource(strings = {"header('Authorization')", "{1, header('X-Api-Key')}"})
   void credentialsAppearOnlyAsHashes(String source) {
     assertThat(key(source, ORDER, null)).doesNotContain("secret").matches(".*[\\w-]{43}");
   }
@@ -210,7 +302,7 @@ class KeyExpressionTest {
   @ParameterizedTest
   @MethodSource("mistakes")
   void aMistakeIsFoundWithoutACall(String source, String cause) {
-    assertThatThrownBy(() -> expressions.key(source))
+    assertThatThrownBy(() -> expressions.key("key", source))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining(cause);
   }
@@ -221,20 +313,30 @@ class KeyExpressionTest {
     Expressions nameless =
         expressionsOf(ClassUtils.getMethod(String.class, "concat", String.class));
 
-    assertThatThrownBy(() -> nameless.key("#str"))
+    assertThatThrownBy(() -> nameless.key("key", "#str"))
         .hasMessageContaining("compile with -parameters, or write #p0");
-    assertThat(nameless.key("#p0").apply(new Object[] {"a"}, REQUEST)).isEqualTo("a");
+    assertThat(nameless.key("key", "#p0").apply(new Object[] {"a"}, reading())).isEqualTo("a");
   }
 
   private String key(String source, Purchase order, Object other) {
-    return expressions.key(source).apply(new Object[] {order, other}, REQUEST);
+    return expressions.key("key", source).apply(new Object[] {order, other}, reading());
   }
 
   private static Expressions expressionsOf(Method method) {
     return new Expressions(
-        List.of(method),
-        new StaticListableBeanFactory(Map.of("keys", new KeyMaker())),
-        new Callers(Optional.empty()));
+        List.of(method), new StaticListableBeanFactory(Map.of("keys", new KeyMaker())));
+  }
+
+  private static Reading reading() {
+    return new Reading(REQUEST, () -> null, false);
+  }
+
+  static class Plain {
+    final String no;
+
+    Plain(String no) {
+      this.no = no;
+    }
   }
 
   record Purchase(long userId, String no) {}

@@ -1,9 +1,9 @@
-package dev.idempotent.spring.internal.http;
+package dev.idempotent.spring.internal.key;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.idempotent.spring.internal.key.Fingerprint;
 import java.io.IOException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.StreamReadFeature;
@@ -14,15 +14,25 @@ import tools.jackson.databind.json.JsonMapper;
  * What a JSON text says, whatever its layout. The mappers are strict, and not the application's, so
  * that two texts count as one only if no reader could tell them apart.
  */
-final class JsonContent {
+public final class JsonContent {
 
+  /** Longer JSON counts by its bytes. */
+  public static final int MAX_BYTES = 1024 * 1024;
+
+  private static final Pattern JSON =
+      Pattern.compile("(?i)[^/]+/([^;]*\\+)?json\\s*+(;.*)?", Pattern.DOTALL);
   private static final boolean JACKSON_3 = isPresent("tools.jackson.databind.ObjectMapper");
   private static final boolean JACKSON_2 = isPresent("com.fasterxml.jackson.databind.ObjectMapper");
 
   private JsonContent() {}
 
+  /** Returns whether a {@code Content-Type} is JSON's. */
+  public static boolean isJson(@Nullable String contentType) {
+    return contentType != null && JSON.matcher(contentType).matches();
+  }
+
   /** Returns null for a text that is not strict JSON, and where there is no Jackson. */
-  static @Nullable String fingerprint(byte[] json) {
+  public static @Nullable String fingerprint(byte[] json) {
     if (!JACKSON_3 && !JACKSON_2) {
       return null;
     }
