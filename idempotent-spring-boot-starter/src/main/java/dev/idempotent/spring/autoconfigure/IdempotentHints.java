@@ -3,6 +3,8 @@ package dev.idempotent.spring.autoconfigure;
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.GuardedMethods;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
@@ -18,6 +20,8 @@ import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
 import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
 import org.springframework.beans.factory.support.RegisteredBean;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.env.Environment;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -28,19 +32,25 @@ final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAo
   public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
     LibraryMember.registerHints(hints.reflection());
     hints.reflection().registerType(Expressions.ROOT_TYPE, MemberCategory.INVOKE_PUBLIC_METHODS);
+    // Unknown properties are found through the records' components.
+    new BindingReflectionHintsRegistrar()
+        .registerReflectionHints(hints.reflection(), IdempotentProperties.class);
     hints.resources().registerPattern("dev/idempotent/jdbc/*.sql");
   }
 
   @Override
   public @Nullable BeanRegistrationAotContribution processAheadOfTime(RegisteredBean bean) {
     Class<?> type = ClassUtils.getUserClass(bean.getBeanClass());
-    // Spring's own classes have none of our annotations, and may name classes that are absent.
-    if (type.getName().startsWith("org.springframework.")) {
+    if (AnnotatedMethod.isSprings(type)) {
       return null;
     }
+    GuardedMethods pointcut =
+        new GuardedMethods(
+            bean.getBeanFactory()
+                .getBeanProvider(Environment.class)
+                .getIfUnique(StandardEnvironment::new));
     Method[] guarded =
-        ReflectionUtils.getUniqueDeclaredMethods(
-            type, method -> AnnotatedMethod.of(method, type).isGuarded());
+        ReflectionUtils.getUniqueDeclaredMethods(type, method -> pointcut.matches(method, type));
     if (guarded.length == 0) {
       return null;
     }

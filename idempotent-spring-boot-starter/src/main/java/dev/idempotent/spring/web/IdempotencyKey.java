@@ -14,10 +14,12 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>Another method, path, query or body under the same key is refused with 422. A failure releases
  * the key, so that a retry runs.
+ *
+ * <p>On a controller's class it covers the POST and PATCH handlers that do not have it themselves.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
-@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+@Target({ElementType.METHOD, ElementType.TYPE, ElementType.ANNOTATION_TYPE})
 public @interface IdempotencyKey {
 
   /** Whether a request without the header is refused. If not, it runs unguarded. */
@@ -25,6 +27,12 @@ public @interface IdempotencyKey {
 
   /** Whether whatever response a started handler ends in is stored, an error too, as at Stripe. */
   boolean replayErrors() default false;
+
+  /**
+   * Error statuses that are final, such as 402. A response with one of them is stored, whether the
+   * handler returned it, set it, or threw an exception that was answered with it.
+   */
+  int[] replayOn() default {};
 
   /** SpEL for what a retry must repeat, as in {@link Idempotent#compare()}. */
   String compare() default "";

@@ -13,10 +13,12 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>Requests are the same if their HTTP method, path, query and bound arguments are. One that
  * failed can be sent again at once.
+ *
+ * <p>On a controller's class it covers the POST and PATCH handlers that do not have it themselves.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
-@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+@Target({ElementType.METHOD, ElementType.TYPE, ElementType.ANNOTATION_TYPE})
 public @interface NoRepeatSubmit {
 
   /** How long a repeat is refused, from completion. */

@@ -208,6 +208,7 @@ class ConfigurationTest {
         .contains(
             "\"idempotent.key-prefix\"",
             "\"idempotent.listener.lease\"",
+            "\"idempotent.http.rules\"",
             "\"300s\"",
             "How long duplicates are refused");
   }

@@ -29,12 +29,19 @@ public final class HeaderBeans {
 
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
   @ConditionalOnClass(HandlerExceptionResolver.class)
-  @Import({KeyedCalls.class, MvcStack.class, RequestEnds.class, ServletSentRequests.class})
+  @Import({
+    KeyedCalls.class,
+    CoveredRequests.class,
+    MvcStack.class,
+    RequestEnds.class,
+    ServletSentRequests.class
+  })
   static final class Mvc {
 
     @Bean
-    IdempotencyKeyFilter idempotencyKeyFilter(IdempotentProperties properties) {
-      return new IdempotencyKeyFilter(properties.http());
+    IdempotencyKeyFilter idempotencyKeyFilter(
+        IdempotentProperties properties, CoveredRequests covered) {
+      return new IdempotencyKeyFilter(properties.http(), covered);
     }
   }
 }

@@ -16,9 +16,11 @@ import org.springframework.web.filter.OncePerRequestFilter;
 final class IdempotencyKeyFilter extends OncePerRequestFilter {
 
   private final IdempotentProperties.Http settings;
+  private final CoveredRequests covered;
 
-  IdempotencyKeyFilter(IdempotentProperties.Http settings) {
+  IdempotencyKeyFilter(IdempotentProperties.Http settings, CoveredRequests covered) {
     this.settings = settings;
+    this.covered = covered;
   }
 
   @Override
@@ -44,7 +46,8 @@ final class IdempotencyKeyFilter extends OncePerRequestFilter {
     request.removeAttribute(getAlreadyFilteredAttributeName());
     ServletExchange exchange = ServletExchange.of(request);
     if (exchange == null) {
-      new ServletExchange(request, response, settings.maxStoredResponse().toBytes()).start(chain);
+      new ServletExchange(request, response, settings.maxStoredResponse().toBytes(), covered)
+          .start(chain);
       return;
     }
     switch (request.getDispatcherType()) {

@@ -20,11 +20,15 @@ import reactor.core.publisher.Mono;
 final class KeyedWebFilter implements WebFilter {
 
   private final IdempotentProperties.Http settings;
+  private final CoveredRequests covered;
   private final ObjectProvider<WebExceptionHandler> errorPages;
 
   KeyedWebFilter(
-      IdempotentProperties.Http settings, ObjectProvider<WebExceptionHandler> errorPages) {
+      IdempotentProperties.Http settings,
+      CoveredRequests covered,
+      ObjectProvider<WebExceptionHandler> errorPages) {
     this.settings = settings;
+    this.covered = covered;
     this.errorPages = errorPages;
   }
 
@@ -37,7 +41,7 @@ final class KeyedWebFilter implements WebFilter {
     return Mono.create(
         client -> {
           ReactiveExchange keyed =
-              new ReactiveExchange(exchange, settings.maxStoredResponse().toBytes());
+              new ReactiveExchange(exchange, settings.maxStoredResponse().toBytes(), covered);
           AtomicBoolean gone = new AtomicBoolean();
           Disposable serving =
               keyed

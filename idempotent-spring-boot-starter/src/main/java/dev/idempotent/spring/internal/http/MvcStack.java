@@ -33,7 +33,7 @@ import org.springframework.web.servlet.ModelAndView;
  * replay has no value of the handler's type to return, so it leaves as an exception, which this
  * resolves.
  */
-record MvcStack(KeyedCalls keyed, Calls calls, Driver driver)
+record MvcStack(KeyedCalls keyed, CoveredRequests covered, Calls calls, Driver driver)
     implements HeaderBeans.WebStack, HandlerExceptionResolver, Ordered {
   @Override
   public @Nullable Object invoke(GuardedInvocation invocation) throws Throwable {
@@ -42,6 +42,9 @@ record MvcStack(KeyedCalls keyed, Calls calls, Driver driver)
         RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
             ? current.getRequest()
             : null;
+    if (!policy.coverage().isEveryCall() && !covers(policy, request)) {
+      return invocation.proceed(null);
+    }
     List<String> lines =
         request == null ? List.of() : Collections.list(request.getHeaders(keyed.headerName()));
     String key = keyed.key(policy, lines, calls.origin());
@@ -67,6 +70,11 @@ record MvcStack(KeyedCalls keyed, Calls calls, Driver driver)
         : invocation.proceed(null);
   }
 
+  private boolean covers(Policy policy, @Nullable HttpServletRequest request) {
+    return request != null
+        && ServletExchange.policyCovering(request, covered).filter(policy::equals).isPresent();
+  }
+
   private ServletHandlerRun admit(
       GuardedInvocation invocation, String key, ServletExchange exchange) throws Throwable {
     Origin origin = calls.origin();
@@ -80,7 +88,12 @@ record MvcStack(KeyedCalls keyed, Calls calls, Driver driver)
     }
     Call call =
         keyed.call(
-            invocation, origin, key, fingerprint, request::lateDigest, exchange::hasErrorStatus);
+            invocation,
+            origin,
+            key,
+            fingerprint,
+            request::lateDigest,
+            new ServletStatus(invocation.policy(), exchange));
     Admission admission = driver.admit(call).join();
     if (!(admission instanceof Claim claim)) {
       throw new Replayed((Answer) admission);

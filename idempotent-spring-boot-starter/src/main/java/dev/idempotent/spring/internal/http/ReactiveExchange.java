@@ -3,7 +3,6 @@ package dev.idempotent.spring.internal.http;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.run.RunningCall;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
@@ -19,13 +18,15 @@ import reactor.util.context.ContextView;
 final class ReactiveExchange {
 
   private final ServerWebExchange original;
+  private final CoveredRequests covered;
   private final ReactiveDigestedRequest request;
   private final ReactiveRecordedResponse response;
   private final ServerWebExchange decorated;
   private final Sinks.One<StoredResponse> replay = Sinks.one();
   private volatile @Nullable ReactiveHandlerRun run;
 
-  ReactiveExchange(ServerWebExchange original, long limit) {
+  ReactiveExchange(ServerWebExchange original, long limit, CoveredRequests covered) {
+    this.covered = covered;
     this.original = original;
     // A filter further in may read the body before the handler is known.
     this.request = new ReactiveDigestedRequest(original, () -> handler() == null || isGuarded());
@@ -39,9 +40,17 @@ final class ReactiveExchange {
     return original.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
   }
 
-  /** Returns whether the request has been mapped to an annotated handler. */
+  /** Returns the policy that a rule or its handler's class gives the request, once it is mapped. */
+  static Optional<Policy> policyCovering(ServerWebExchange exchange, CoveredRequests covered) {
+    return covered.policyOf(
+        exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE),
+        exchange.getRequest().getMethod().name(),
+        exchange.getRequest().getPath().pathWithinApplication().value());
+  }
+
+  /** Returns whether the request has been mapped to a handler that guards it. */
   boolean isGuarded() {
-    return KeyedCalls.isGuarded(handler());
+    return KeyedCalls.isGuarded(handler()) || policyCovering(original, covered).isPresent();
   }
 
   /**
@@ -62,8 +71,8 @@ final class ReactiveExchange {
     return run;
   }
 
-  ReactiveHandlerRun start(Policy policy, RunningCall call, AtomicBoolean errorStatus) {
-    ReactiveHandlerRun started = new ReactiveHandlerRun(policy, call, response, errorStatus);
+  ReactiveHandlerRun start(Policy policy, RunningCall call, ReactiveStatus status) {
+    ReactiveHandlerRun started = new ReactiveHandlerRun(policy, call, response, status);
     response.handlerStarts();
     run = started;
     return started;

@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.http;
 
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Ending;
+import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Fact;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
@@ -13,7 +14,6 @@ import dev.idempotent.spring.internal.run.RunningCall;
 import dev.idempotent.spring.internal.tx.ReactiveTransaction;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -26,22 +26,18 @@ import reactor.util.context.ContextView;
 final class ReactiveHandlerRun {
   private final Policy policy;
   private final ReactiveRecordedResponse response;
-  private final AtomicBoolean errorStatus;
+  private final ReactiveStatus status;
   private final AtomicReference<@Nullable RunningCall> open;
   private final boolean stream;
   private volatile @Nullable Object result;
   private volatile @Nullable Throwable failure;
   private volatile boolean finished;
 
-  /** {@code errorStatus} is set if the handler ends with a status of 400 or above. */
   ReactiveHandlerRun(
-      Policy policy,
-      RunningCall call,
-      ReactiveRecordedResponse response,
-      AtomicBoolean errorStatus) {
+      Policy policy, RunningCall call, ReactiveRecordedResponse response, ReactiveStatus status) {
     this.policy = policy;
     this.response = response;
-    this.errorStatus = errorStatus;
+    this.status = status;
     this.open = new AtomicReference<>(call);
     this.stream = policy.kind() == ResultKind.STREAM;
   }
@@ -81,7 +77,7 @@ final class ReactiveHandlerRun {
         && callers.hasEnded()) {
       call.claim().learn(Fact.MAY_HAVE_HAPPENED);
     }
-    errorStatus.set(response.status() >= 400);
+    status.setByHandlerToError = response.status() >= 400;
     failure = thrown;
     finished = true;
   }
@@ -95,9 +91,11 @@ final class ReactiveHandlerRun {
     return !stream || finished;
   }
 
-  /** Returns whether the response to an exception that nothing handled is to be stored. */
+  /** Returns whether the response to an exception that nothing handled may have to be stored. */
   boolean storesErrorPage() {
-    return policy.replayErrors() && open.get() != null && !response.isCommitted();
+    return (policy.replayErrors() || !policy.replayOn().isEmpty())
+        && open.get() != null
+        && !response.isCommitted();
   }
 
   /** Ends the call, once. Unless {@code whole}, there is no response to keep. */
@@ -120,8 +118,15 @@ final class ReactiveHandlerRun {
     if (!finished || (thrown != null && stream && !whole && response.isCommitted())) {
       return Driver.end(call, Ending.UNSEEN);
     }
+    boolean isFinal = whole && policy.replayOn().contains(response.status());
+    status.inReplayOn = isFinal;
+    // Another guard's refusal is about another key.
+    if (isFinal && (thrown == null || !ErrorCode.isRefusal(thrown))) {
+      call.claim().learn(Fact.ERROR_IS_FINAL);
+    }
     // After a success, an error status tells that the response could not be made.
-    boolean keep = whole && (policy.replayErrors() || (thrown == null && response.status() < 400));
+    boolean keep =
+        whole && (policy.replayErrors() || isFinal || (thrown == null && response.status() < 400));
     return KeyedCalls.end(
         policy, call, Ending.of(result, thrown), () -> keep ? response.recorded() : null);
   }

@@ -1,9 +1,11 @@
 package dev.idempotent.spring.internal.http;
 
+import dev.idempotent.spring.internal.policy.Policy;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.FilterChain;
+import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -11,11 +13,13 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.async.WebAsyncManager;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.util.WebUtils;
 
 /**
  * One request with a key, through all its dispatches. When its response is whole, the claim ends,
@@ -27,6 +31,7 @@ final class ServletExchange implements AsyncListener {
   private static final StoredResponse SERVER_ERROR =
       new StoredResponse(StoredResponse.Kind.ERROR, 500, Map.of(), new byte[0], "");
 
+  private final CoveredRequests covered;
   private final ServletDigestedRequest request;
   private final AtomicReference<@Nullable ServletHandlerRun> running = new AtomicReference<>();
   private volatile ServletRecordedResponse response;
@@ -37,7 +42,12 @@ final class ServletExchange implements AsyncListener {
   private volatile boolean escaped;
   private volatile boolean awaitsErrorPage;
 
-  ServletExchange(HttpServletRequest original, HttpServletResponse target, long limit) {
+  ServletExchange(
+      HttpServletRequest original,
+      HttpServletResponse target,
+      long limit,
+      CoveredRequests covered) {
+    this.covered = covered;
     // A filter further in may read the body before the handler is known.
     request =
         new ServletDigestedRequest(original, () -> handler(original) == null || isGuarded()) {
@@ -63,9 +73,22 @@ final class ServletExchange implements AsyncListener {
     return request.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
   }
 
-  /** Returns whether the request has been mapped to an annotated handler. */
+  /** Returns the policy that a rule or its handler's class gives the request, once it is mapped. */
+  static Optional<Policy> policyCovering(HttpServletRequest request, CoveredRequests covered) {
+    // An error page or a fragment is a part of some other request's response.
+    return request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) == null
+            && !WebUtils.isIncludeRequest(request)
+            && request.getAttribute(HandlerMapping.PATH_WITHIN_HANDLER_MAPPING_ATTRIBUTE)
+                instanceof String path
+        ? covered.policyOf(handler(request), request.getMethod(), path)
+        : Optional.empty();
+  }
+
+  /** Returns whether the request has been mapped to a handler that guards it. */
   boolean isGuarded() {
-    if (!guarded && KeyedCalls.isGuarded(handler(request))) {
+    if (!guarded
+        && (KeyedCalls.isGuarded(handler(request))
+            || policyCovering(request, covered).isPresent())) {
       guarded = true;
     }
     return guarded;
@@ -95,6 +118,17 @@ final class ServletExchange implements AsyncListener {
   /** Returns whether the status tells of the handler's failure, and not of a later one. */
   boolean hasErrorStatus() {
     return !cutShort && !exceptionSeen && response.getStatus() >= 400;
+  }
+
+  /** Returns whether the response's status is a final one. That of a time-out never is. */
+  boolean isInReplayOn(Policy policy) {
+    return !cutShort
+        && !policy.replayOn().isEmpty()
+        && policy.replayOn().contains(escaped ? SERVER_ERROR.status() : response.getStatus());
+  }
+
+  private boolean storesError(ServletHandlerRun run) {
+    return run.policy().replayErrors() || isInReplayOn(run.policy());
   }
 
   /** Gets out of the way of a handler that has started an AsyncContext itself. */
@@ -184,8 +218,7 @@ final class ServletExchange implements AsyncListener {
   }
 
   private boolean needsErrorPage(ServletHandlerRun run) {
-    boolean stored =
-        run.policy().replayErrors() || (response.isError() && response.getStatus() < 400);
+    boolean stored = storesError(run) || (response.isError() && response.getStatus() < 400);
     return stored && (escaped || response.isError()) && !cutShort && RequestEnds.willTell(request);
   }
 
@@ -204,12 +237,15 @@ final class ServletExchange implements AsyncListener {
     if (cutShort || suspended) {
       run.endWithoutResponse();
     } else {
+      if (isInReplayOn(run.policy())) {
+        run.errorIsFinal();
+      }
       run.end(() -> toStore(run)).join().report();
     }
   }
 
   private @Nullable StoredResponse toStore(ServletHandlerRun run) {
-    if (exceptionSeen && !run.policy().replayErrors()) {
+    if (exceptionSeen && !storesError(run)) {
       return null;
     }
     StoredResponse recorded = escaped ? SERVER_ERROR : response.recorded();

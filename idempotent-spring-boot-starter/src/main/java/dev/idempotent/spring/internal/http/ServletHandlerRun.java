@@ -3,6 +3,8 @@ package dev.idempotent.spring.internal.http;
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Causes;
 import dev.idempotent.internal.guard.Ending;
+import dev.idempotent.internal.guard.ErrorCode;
+import dev.idempotent.internal.guard.Fact;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
 import dev.idempotent.spring.internal.run.Driver;
@@ -92,6 +94,14 @@ final class ServletHandlerRun implements CallableProcessingInterceptor {
     Object value = result;
     return (value instanceof HttpEntity<?> entity ? entity.getBody() : value)
         instanceof StreamingResponseBody;
+  }
+
+  /** Has the key completed whatever the work did, unless another of our guards refused it. */
+  void errorIsFinal() {
+    Throwable thrown = failure;
+    if (thrown == null || !ErrorCode.isRefusal(thrown)) {
+      call.claim().learn(Fact.ERROR_IS_FINAL);
+    }
   }
 
   /** Ends the call by the work's outcome. */

@@ -11,7 +11,7 @@ import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
 import org.springframework.web.server.WebExceptionHandler;
 
 /** The filters on WebFlux, and the Idempotency-Key header there. */
-@Import({KeyedCalls.class, WebFluxStack.class})
+@Import({KeyedCalls.class, CoveredRequests.class, WebFluxStack.class})
 public final class WebFluxBeans {
 
   @Bean
@@ -31,7 +31,9 @@ public final class WebFluxBeans {
   @Bean
   @ConditionalOnIdempotentEnabled
   KeyedWebFilter idempotencyKeyWebFilter(
-      IdempotentProperties properties, ObjectProvider<WebExceptionHandler> errorPages) {
-    return new KeyedWebFilter(properties.http(), errorPages);
+      IdempotentProperties properties,
+      CoveredRequests covered,
+      ObjectProvider<WebExceptionHandler> errorPages) {
+    return new KeyedWebFilter(properties.http(), covered, errorPages);
   }
 }

@@ -9,7 +9,6 @@ import dev.idempotent.spring.internal.run.Origin;
 import dev.idempotent.spring.internal.run.Publishers;
 import dev.idempotent.spring.internal.run.RunningCall;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.reactivestreams.Publisher;
 import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
 import reactor.core.publisher.Mono;
@@ -19,7 +18,8 @@ import reactor.util.context.ContextView;
  * Claims the key when the handler is subscribed to, and leaves the call to its {@link
  * ReactiveExchange}.
  */
-record WebFluxStack(KeyedCalls keyed, Driver driver) implements HeaderBeans.WebStack {
+record WebFluxStack(KeyedCalls keyed, CoveredRequests covered, Driver driver)
+    implements HeaderBeans.WebStack {
 
   @Override
   public Object invoke(GuardedInvocation invocation) {
@@ -28,6 +28,9 @@ record WebFluxStack(KeyedCalls keyed, Driver driver) implements HeaderBeans.WebS
 
   private Publisher<Object> subscribe(GuardedInvocation invocation, ContextView view) {
     Policy policy = invocation.policy();
+    if (!policy.coverage().isEveryCall() && !covers(policy, view)) {
+      return Publishers.work(invocation, null);
+    }
     ReactiveExchange exchange = view.getOrDefault(ReactiveExchange.class, null);
     if (exchange == null) {
       return origin(view)
@@ -49,7 +52,7 @@ record WebFluxStack(KeyedCalls keyed, Driver driver) implements HeaderBeans.WebS
       return run.follow(invocation, view);
     }
     ContextView outside = exchange.outside(view);
-    AtomicBoolean errorStatus = new AtomicBoolean();
+    ReactiveStatus status = new ReactiveStatus();
     return origin(outside)
         .flatMap(
             origin -> {
@@ -58,9 +61,7 @@ record WebFluxStack(KeyedCalls keyed, Driver driver) implements HeaderBeans.WebS
                   .request()
                   .fingerprint(requireNonNull(origin.requestLine()))
                   .publishOn(Publishers.SCHEDULER)
-                  .map(
-                      request ->
-                          keyed.call(invocation, origin, key, request, () -> "", errorStatus::get));
+                  .map(request -> keyed.call(invocation, origin, key, request, () -> "", status));
             })
         .flatMap(call -> Publishers.inSubscribersTransaction(call, policy))
         .flatMapMany(
@@ -71,11 +72,16 @@ record WebFluxStack(KeyedCalls keyed, Driver driver) implements HeaderBeans.WebS
                     claim ->
                         exchange
                             .start(
-                                policy,
-                                new RunningCall(claim, Publishers.replyTo(outside)),
-                                errorStatus)
+                                policy, new RunningCall(claim, Publishers.replyTo(outside)), status)
                             .follow(invocation, view),
                     stored -> exchange.replay((StoredResponse) stored)));
+  }
+
+  private boolean covers(Policy policy, ContextView view) {
+    return ServerWebExchangeContextFilter.getExchange(view)
+        .flatMap(exchange -> ReactiveExchange.policyCovering(exchange, covered))
+        .filter(policy::equals)
+        .isPresent();
   }
 
   private static Mono<Origin> origin(ContextView view) {

@@ -6,9 +6,10 @@ import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Keys;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.internal.guard.Outcome;
-import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.OperationSettings;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -16,19 +17,18 @@ import org.jspecify.annotations.Nullable;
 /** One operation's settings for blocks of code. Immutable. */
 final class BlockOperation implements IdempotentOperation {
   private final Blocks blocks;
-  private final IdempotentProperties properties;
+  private final OperationSettings overrides;
   private final Supplier<Operation.Builder> settings;
   private final Operation rejecting;
   private final Operation skipping;
   private final String namespace;
 
-  BlockOperation(
-      Blocks blocks, IdempotentProperties properties, Supplier<Operation.Builder> settings) {
+  BlockOperation(Blocks blocks, OperationSettings overrides, Supplier<Operation.Builder> settings) {
     this.blocks = blocks;
-    this.properties = properties;
+    this.overrides = overrides;
     this.settings = settings;
-    this.rejecting = properties.withOverrides(settings.get());
-    this.skipping = properties.withOverrides(settings.get().onDuplicate(OnDuplicate.SKIP));
+    this.rejecting = overrides.over(settings.get());
+    this.skipping = overrides.over(settings.get().onDuplicate(OnDuplicate.SKIP));
     this.namespace = Keys.part(rejecting.name());
   }
 
@@ -44,7 +44,7 @@ final class BlockOperation implements IdempotentOperation {
 
   @Override
   public IdempotentOperation waitFor(Duration waitFor) {
-    return with(builder -> builder.waitFor(waitFor));
+    return overrides.replacesWait() ? this : with(builder -> builder.waitFor(waitFor));
   }
 
   @Override
@@ -58,22 +58,27 @@ final class BlockOperation implements IdempotentOperation {
   }
 
   private IdempotentOperation with(UnaryOperator<Operation.Builder> change) {
-    return new BlockOperation(blocks, properties, () -> change.apply(settings.get()));
+    return new BlockOperation(blocks, overrides, () -> change.apply(settings.get()));
   }
 
   @Override
   @SuppressWarnings({"unchecked", "NullAway"}) // Without replay, any result is the block's own.
   public <T extends @Nullable Object, E extends Exception> T call(String key, Block<T, E> block)
       throws E {
-    return (T) BlockOperation.<E>unwrap(blocks.run(rejecting, namespace, key, block::run));
+    return overrides.enabled()
+        ? (T) BlockOperation.<E>unwrap(run(rejecting, key, block::run))
+        : block.run();
   }
 
   @Override
   public <E extends Exception> boolean runOnce(String key, Action<E> action) throws E {
+    if (!overrides.enabled()) {
+      action.run();
+      return true;
+    }
     Answer answer =
-        blocks.run(
+        run(
             skipping,
-            namespace,
             key,
             () -> {
               action.run();
@@ -81,6 +86,10 @@ final class BlockOperation implements IdempotentOperation {
             });
     BlockOperation.<E>unwrap(answer);
     return answer.outcome() != Outcome.SKIPPED;
+  }
+
+  private Answer run(Operation operation, String key, Callable<?> block) {
+    return blocks.run(operation, namespace, key, overrides.message().orElse(""), block);
   }
 
   @Override

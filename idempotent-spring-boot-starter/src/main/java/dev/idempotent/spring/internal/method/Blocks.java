@@ -8,6 +8,7 @@ import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.spring.internal.policy.ConfiguredOperations;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.run.Calls;
 import dev.idempotent.spring.internal.run.Driver;
@@ -21,12 +22,19 @@ import org.jspecify.annotations.Nullable;
 /** The {@link Idempotency} API: runs blocks of code under the guard, on their caller's thread. */
 final class Blocks implements Idempotency {
   private final IdempotentProperties properties;
+  private final ConfiguredOperations operations;
   private final Guard guard;
   private final Driver driver;
   private final Calls calls;
 
-  Blocks(IdempotentProperties properties, Guard guard, Driver driver, Calls calls) {
+  Blocks(
+      IdempotentProperties properties,
+      ConfiguredOperations operations,
+      Guard guard,
+      Driver driver,
+      Calls calls) {
     this.properties = properties;
+    this.operations = operations;
     this.guard = guard;
     this.driver = driver;
     this.calls = calls;
@@ -34,13 +42,13 @@ final class Blocks implements Idempotency {
 
   @Override
   public IdempotentOperation operation(String name) {
-    return new BlockOperation(this, properties, () -> properties.defaultsFor(name));
+    return new BlockOperation(this, operations.ofBlock(name), () -> properties.defaultsFor(name));
   }
 
   @Override
   public boolean checkAndMark(String key, Duration ttl) {
     Answer answer =
-        run(properties.defaultsFor("checkAndMark").ttl(ttl).build(), null, key, () -> null);
+        run(properties.defaultsFor("checkAndMark").ttl(ttl).build(), null, key, "", () -> null);
     if (Set.of(Outcome.DUPLICATE_REQUEST, Outcome.REQUEST_IN_PROGRESS, Outcome.OUTCOME_UNKNOWN)
         .contains(answer.outcome())) {
       answer.report();
@@ -62,12 +70,16 @@ final class Blocks implements Idempotency {
     calls.await(guard.forget(stored));
   }
 
-  Answer run(Operation operation, @Nullable String namespace, String key, Callable<?> block) {
-
+  Answer run(
+      Operation operation,
+      @Nullable String namespace,
+      String key,
+      String message,
+      Callable<?> block) {
     // When disabled, not even a transaction's own earlier calls may count.
     CallerTransaction transaction =
         properties.enabled() ? ThreadTransaction.CURRENT : CallerTransaction.NONE;
-    Call call = calls.ofBlock(operation, namespace, key, transaction);
+    Call call = calls.ofBlock(operation, namespace, key, message, transaction);
     return driver.run(call, Reply.NONE, running -> running.within(block));
   }
 }

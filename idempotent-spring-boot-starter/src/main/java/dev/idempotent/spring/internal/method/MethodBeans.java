@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.method;
 
 import dev.idempotent.Idempotency;
 import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.spring.internal.policy.ConfiguredOperations;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.run.Calls;
@@ -21,7 +22,11 @@ public final class MethodBeans {
   @Bean
   @ConditionalOnMissingBean
   Idempotency idempotency(
-      IdempotentProperties properties, Guard guard, Driver driver, Calls calls) {
-    return new Blocks(properties, guard, driver, calls);
+      IdempotentProperties properties,
+      ConfiguredOperations operations,
+      Guard guard,
+      Driver driver,
+      Calls calls) {
+    return new Blocks(properties, operations, guard, driver, calls);
   }
 }

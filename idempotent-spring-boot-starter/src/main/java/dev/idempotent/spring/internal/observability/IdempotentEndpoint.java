@@ -55,7 +55,7 @@ final class IdempotentEndpoint {
     this.hasTenants = !scopes.isEmpty();
   }
 
-  /** Lists the annotated methods. */
+  /** Lists the guarded methods. */
   @ReadOperation
   public Overview operations() {
     return new Overview(

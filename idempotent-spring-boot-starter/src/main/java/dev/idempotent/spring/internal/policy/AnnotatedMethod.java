@@ -40,9 +40,18 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
         : new AnnotatedMethod(AopUtils.getMostSpecificMethod(called, type), type);
   }
 
-  /** Returns whether the method has any of our annotations. */
-  public boolean isGuarded() {
-    return Stream.of(Policy.Type.values()).anyMatch(this::declares);
+  /** Returns whether the class is Spring's own: those name classes that may be absent. */
+  public static boolean isSprings(Class<?> type) {
+    // Applications that began as one of Spring's samples keep its package.
+    return type.getName().startsWith("org.springframework.")
+        && !type.getName().startsWith("org.springframework.samples.");
+  }
+
+  /** Returns whether the annotation of this type is on the method's class, and covers it. */
+  boolean inherits(Policy.Type type) {
+    return type.goesOnClasses()
+        && classAnnotations().isPresent(type.annotation())
+        && Controllers.handlesAny(this, Coverage.POST_AND_PATCH);
   }
 
   /** Returns whether the method has the annotation of this type. */
@@ -61,6 +70,10 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
 
   MergedAnnotations annotations() {
     return MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
+  }
+
+  MergedAnnotations classAnnotations() {
+    return MergedAnnotations.from(beanClass, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
   }
 
   /** Returns the declarations whose parameter names an annotation's expressions may use. */
@@ -88,8 +101,7 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
   }
 
   boolean isHandler() {
-    return has("org.springframework.web.bind.annotation.RequestMapping")
-        || has("org.springframework.web.service.annotation.HttpExchange");
+    return has(Controllers.REQUEST_MAPPING) || has(Controllers.HTTP_EXCHANGE);
   }
 
   boolean isListener() {
@@ -98,9 +110,7 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
 
   /** Returns whether the annotation of this name is on the method or on its bean. */
   boolean isUnder(String annotation) {
-    return has(annotation)
-        || MergedAnnotations.from(beanClass, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
-            .isPresent(annotation);
+    return has(annotation) || classAnnotations().isPresent(annotation);
   }
 
   boolean isAsync() {

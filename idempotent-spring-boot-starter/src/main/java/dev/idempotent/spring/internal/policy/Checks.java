@@ -13,6 +13,8 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.annotation.Schedules;
 
 /**
  * Refuses, with an {@link IllegalArgumentException} that names the fix, an annotation that cannot
@@ -49,6 +51,9 @@ final class Checks {
         (method.method().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL))
             != 0,
         "a proxy cannot intercept a private, static or final method; make it an ordinary public one");
+    if (!declared.coverage.isEveryCall()) {
+      Controllers.obstacleToProxy(method.beanClass()).ifPresent(reason -> refuseIf(true, reason));
+    }
     switch (declared.type) {
       case IDEMPOTENCY_KEY -> checkIdempotencyKey();
       case SUBMIT_TOKEN -> checkSubmitToken();
@@ -63,6 +68,15 @@ final class Checks {
     checkSettings();
     if (declared.type != Policy.Type.DEBOUNCE) {
       warnOfUnseenFailures(transaction);
+      warnOfSchedule();
+    }
+  }
+
+  private void warnOfSchedule() {
+    if (method.has(Scheduled.class.getName()) || method.has(Schedules.class.getName())) {
+      LOG.warn(
+          method
+              + " is @Scheduled, and the guard cannot tell one tick from the next: ticks within the ttl are duplicates, and each refusal is logged as an error. To run each tick on one instance, use ShedLock's @SchedulerLock, or Idempotency.checkAndMark with the tick's time in the key.");
     }
   }
 

@@ -12,16 +12,22 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * What one annotation says, over the application's defaults. This is the only place where our
- * annotations' attributes are read. A mistake in one is an {@link IllegalArgumentException}.
+ * What one annotation or rule says, over the application's defaults and under its operation's
+ * settings. This is the only place where our annotations' attributes are read. A mistake in one is
+ * an {@link IllegalArgumentException}.
  */
 final class Declaration {
   private static final Duration LONGEST_WINDOW = Duration.ofMinutes(1);
@@ -29,6 +35,8 @@ final class Declaration {
   final AnnotatedMethod method;
   final Policy.Type type;
   final ResultKind kind;
+  final Coverage coverage;
+  final OperationSettings overrides;
   final Operation operation;
   boolean named;
   String key = "";
@@ -41,34 +49,73 @@ final class Declaration {
   boolean required;
   boolean replayErrors;
   Duration window = Duration.ZERO;
+  Set<Integer> replayOn = Set.of();
 
+  private Optional<Duration> waitFor = Optional.empty();
   private final IdempotentProperties properties;
   private final ConfigurableBeanFactory beans;
 
   Declaration(
       AnnotatedMethod method,
       Policy.Type type,
+      Coverage coverage,
+      Function<String, OperationSettings> overridesByName,
       IdempotentProperties properties,
       ConfigurableBeanFactory beans) {
     this.method = method;
     this.type = type;
+    this.coverage = coverage;
     this.kind = ResultKind.of(method);
     this.properties = properties;
     this.beans = beans;
-    Annotation annotation = method.annotations().get(type.annotation()).synthesize();
-    Operation.Builder settings =
-        switch (type) {
-          case IDEMPOTENT, LISTENER -> read((Idempotent) annotation);
-          case IDEMPOTENCY_KEY -> read((IdempotencyKey) annotation);
-          case NO_REPEAT_SUBMIT -> read((NoRepeatSubmit) annotation);
-          case DEBOUNCE -> read((Debounce) annotation);
-          case SUBMIT_TOKEN -> readSubmitToken();
-        };
+    IdempotentProperties.Rule rule = coverage.rule();
+    Operation.Builder settings = rule != null ? read(rule) : readAnnotation();
     if (kind.endsLater() && type != Policy.Type.DEBOUNCE) {
       // Cancelling a future does not stop the work behind it.
       settings.keepOn(List.of(CancellationException.class));
     }
-    this.operation = properties.withOverrides(settings);
+    this.overrides = overridesByName.apply(settings.name());
+    this.operation = override(settings);
+  }
+
+  private Operation.Builder readAnnotation() {
+    MergedAnnotations annotations =
+        coverage.isEveryCall() ? method.annotations() : method.classAnnotations();
+    Annotation annotation = annotations.get(type.annotation()).synthesize();
+    return switch (type) {
+      case IDEMPOTENT, LISTENER -> read((Idempotent) annotation);
+      case IDEMPOTENCY_KEY -> read((IdempotencyKey) annotation);
+      case NO_REPEAT_SUBMIT -> read((NoRepeatSubmit) annotation);
+      case DEBOUNCE -> read((Debounce) annotation);
+      case SUBMIT_TOKEN -> readSubmitToken();
+    };
+  }
+
+  private Operation override(Operation.Builder settings) {
+    message = overrides.message().orElse(message);
+    shared = overrides.get(Setting.SHARED, Boolean.class).orElse(shared);
+    required = overrides.get(Setting.REQUIRED, Boolean.class).orElse(required);
+    replayErrors = overrides.get(Setting.REPLAY_ERRORS, Boolean.class).orElse(replayErrors);
+    overrides
+        .get(Setting.REPLAY_ON, List.class)
+        .ifPresent(statuses -> replayOn = errorStatuses((List<?>) statuses));
+    overrides
+        .get(Setting.ON_DUPLICATE, OnDuplicate.class)
+        .filter(choice -> choice != OnDuplicate.DEFAULT)
+        .ifPresent(
+            choice -> {
+              onDuplicate = choice;
+              settings.onDuplicate(choice);
+            });
+    waitFor.filter(own -> !overrides.replacesWait()).ifPresent(settings::waitFor);
+    if (type != Policy.Type.DEBOUNCE) {
+      return overrides.over(settings);
+    }
+    overrides
+        .get(Setting.WINDOW, Duration.class)
+        .or(() -> overrides.get(Setting.TTL, Duration.class))
+        .ifPresent(given -> window = checkedWindow(given, given.toString()));
+    return overrides.only(Set.of(Setting.ON_STORE_FAILURE)).over(settings.ttl(window));
   }
 
   private Operation.Builder read(Idempotent annotation) {
@@ -88,7 +135,7 @@ final class Declaration {
     }
     ttl(annotation.ttl(), annotation.timeUnit()).ifPresent(settings::ttl);
     duration("lease", annotation.lease()).ifPresent(settings::lease);
-    duration("waitFor", annotation.waitFor()).ifPresent(settings::waitFor);
+    waitFor = duration("waitFor", annotation.waitFor());
     return settings
         .onDuplicate(onDuplicate)
         .keepOn(List.of(annotation.keepOn()))
@@ -101,16 +148,42 @@ final class Declaration {
     compare = annotation.compare();
     required = annotation.required();
     replayErrors = annotation.replayErrors();
-    Operation.Builder settings = start(annotation.name()).ttl(properties.http().ttl());
+    replayOn = errorStatuses(IntStream.of(annotation.replayOn()).boxed().toList());
+    Operation.Builder settings = startKeyed(annotation.name());
     ttl(annotation.ttl(), annotation.timeUnit()).ifPresent(settings::ttl);
     duration("lease", annotation.lease()).ifPresent(settings::lease);
-    duration("waitFor", annotation.waitFor()).ifPresent(settings::waitFor);
-    return settings
+    waitFor = duration("waitFor", annotation.waitFor());
+    return settings.keepOn(List.of(annotation.keepOn())).durable(annotation.durable());
+  }
+
+  private Operation.Builder read(IdempotentProperties.Rule rule) {
+    releaseIf = rule.releaseIf();
+    compare = rule.compare();
+    required = rule.required();
+    replayErrors = rule.replayErrors();
+    replayOn = errorStatuses(rule.replayOn());
+    Operation.Builder settings = startKeyed(rule.name());
+    Optional.ofNullable(rule.ttl()).ifPresent(settings::ttl);
+    Optional.ofNullable(rule.lease()).ifPresent(settings::lease);
+    waitFor = Optional.ofNullable(rule.waitFor()).filter(wait -> !wait.isZero());
+    return settings.keepOn(rule.keepOn()).durable(rule.durable());
+  }
+
+  private Operation.Builder startKeyed(String name) {
+    return start(name)
+        .ttl(properties.http().ttl())
         // A client that sends a key counts on it when it retries.
         .proceedOnStoreFailure(false)
-        .onDuplicate(OnDuplicate.REPLAY)
-        .keepOn(List.of(annotation.keepOn()))
-        .durable(annotation.durable());
+        .onDuplicate(OnDuplicate.REPLAY);
+  }
+
+  private static Set<Integer> errorStatuses(List<?> given) {
+    Set<Integer> statuses =
+        given.stream().map(Integer.class::cast).collect(Collectors.toUnmodifiableSet());
+    Checks.refuseIf(
+        statuses.stream().anyMatch(status -> status < 400 || status > 599),
+        "replayOn takes error statuses, from 400 to 599, but is " + given);
+    return statuses;
   }
 
   private Operation.Builder read(NoRepeatSubmit annotation) {
@@ -122,18 +195,24 @@ final class Declaration {
 
   private Operation.Builder read(Debounce annotation) {
     key = annotation.key();
-    window = duration("window", annotation.window()).orElse(Duration.ZERO);
-    if (window.toMillis() <= 0 || window.compareTo(LONGEST_WINDOW) > 0) {
-      throw new IllegalArgumentException(
-          "window must be from 1 ms to 1 minute, such as \"300ms\" (a bare number is seconds), but is \""
-              + annotation.window()
-              + "\"");
-    }
-    return startUnnamed("debounce").ttl(window);
+    window =
+        checkedWindow(
+            duration("window", annotation.window()).orElse(Duration.ZERO), annotation.window());
+    return startUnnamed("debounce");
+  }
+
+  private static Duration checkedWindow(Duration window, String written) {
+    Checks.refuseIf(
+        window.compareTo(LONGEST_WINDOW) > 0 || window.toMillis() <= 0,
+        "window must be from 1 ms to 1 minute, such as \"300ms\" (a bare number is seconds), but is \""
+            + written
+            + "\"");
+    return window;
   }
 
   private Operation.Builder readSubmitToken() {
-    if (properties.operations().containsKey(Policy.TOKEN_OPERATION)) {
+    IdempotentProperties.Overrides given = properties.operations().get(Policy.TOKEN_OPERATION);
+    if (given != null && Setting.basic().stream().anyMatch(setting -> setting.in(given) != null)) {
       throw new IllegalArgumentException(
           "idempotent.operations.submit-token could let a token be used twice; remove it, and set idempotent.token.ttl");
     }

@@ -1,10 +1,11 @@
 package dev.idempotent.spring.internal.policy;
 
+import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.Operation;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -26,7 +27,7 @@ import org.springframework.util.unit.DataSize;
  * @param http Settings of the Idempotency-Key header.
  * @param token Settings of one-time submit tokens.
  * @param jdbc Settings of the database table.
- * @param operations Settings by operation name, which override the annotation's.
+ * @param operations Settings by relaxed operation name, which override the code's and a rule's.
  */
 @ConfigurationProperties("idempotent")
 public record IdempotentProperties(
@@ -57,18 +58,6 @@ public record IdempotentProperties(
   public Operation.Builder defaultsFor(String name) {
     return Operation.builder(name, ttl)
         .proceedOnStoreFailure(onStoreFailure == OnStoreFailure.PROCEED);
-  }
-
-  /** Applies {@code idempotent.operations.<name>} and builds the operation. */
-  public Operation withOverrides(Operation.Builder operation) {
-    Overrides overrides = operations.get(operation.name());
-    if (overrides != null) {
-      Optional.ofNullable(overrides.ttl()).ifPresent(operation::ttl);
-      Optional.ofNullable(overrides.lease()).ifPresent(operation::lease);
-      Optional.ofNullable(overrides.onStoreFailure())
-          .ifPresent(choice -> operation.proceedOnStoreFailure(choice == OnStoreFailure.PROCEED));
-    }
-    return operation.build();
   }
 
   /** Where keys are kept. */
@@ -120,11 +109,13 @@ public record IdempotentProperties(
    * @param header Name of the request header that carries the key.
    * @param ttl How long a response is replayed. A bare number is seconds.
    * @param maxStoredResponse Largest response or method result that is kept for replay.
+   * @param rules Requests to guard without an annotation. The first rule that matches applies.
    */
   public record Http(
       @DefaultValue("Idempotency-Key") String header,
       @DefaultValue("24h") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
-      @DefaultValue("1MB") DataSize maxStoredResponse) {
+      @DefaultValue("1MB") DataSize maxStoredResponse,
+      @DefaultValue List<Rule> rules) {
     public Http {
       Operation.checked("idempotent.http.ttl", ttl);
       if (!header.matches("[\\w-]+")) {
@@ -136,6 +127,57 @@ public record IdempotentProperties(
         throw new IllegalArgumentException(
             "idempotent.http.max-stored-response must be from 0 to 256MB, but is "
                 + maxStoredResponse);
+      }
+    }
+  }
+
+  /** A request method that a rule can guard. */
+  public enum HttpMethod {
+    GET,
+    POST,
+    PUT,
+    PATCH,
+    DELETE
+  }
+
+  /**
+   * Guards the requests that it matches, as the IdempotencyKey annotation does.
+   *
+   * @param paths Path patterns, such as /v1/**, without the context path.
+   * @param exclude Path patterns that this rule leaves to later ones.
+   * @param methods Request methods to guard.
+   * @param required Whether a request without the header is refused. If not, it runs unguarded.
+   * @param replayErrors Whether every error response is stored too.
+   * @param replayOn Error statuses that are final and are stored, such as 402.
+   * @param compare SpEL for what a retry must repeat. By default the whole request.
+   * @param name Namespace of the keys, and the operation's name. By default each handler's own.
+   * @param ttl How long a response is replayed. By default idempotent.http.ttl.
+   * @param keepOn Exceptions after which the work may have been done.
+   * @param releaseIf SpEL over #result. When it is true, the key is freed.
+   * @param lease How long after the holder's death a retry may run.
+   * @param waitFor How long a retry waits for the running request.
+   * @param durable Whether the key is also recorded in the handler's transaction. Needs a name.
+   */
+  public record Rule(
+      @DefaultValue List<String> paths,
+      @DefaultValue List<String> exclude,
+      @DefaultValue({"POST", "PATCH"}) List<HttpMethod> methods,
+      @DefaultValue("true") boolean required,
+      @DefaultValue("false") boolean replayErrors,
+      @DefaultValue List<Integer> replayOn,
+      @DefaultValue("") String compare,
+      @DefaultValue("") String name,
+      @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration ttl,
+      @DefaultValue List<Class<? extends Throwable>> keepOn,
+      @DefaultValue("") String releaseIf,
+      @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration lease,
+      @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration waitFor,
+      @DefaultValue("false") boolean durable) {
+    public Rule {
+      // The binder does not check a class against its bound.
+      for (Class<?> type : keepOn) {
+        Checks.refuseIf(
+            !Throwable.class.isAssignableFrom(type), "keep-on takes exceptions, not " + type);
       }
     }
   }
@@ -183,11 +225,31 @@ public record IdempotentProperties(
    * @param ttl How long duplicates are refused.
    * @param lease How long after the holder's death a retry may run.
    * @param onStoreFailure What a call does when the store does not answer.
+   * @param enabled Whether the operation is guarded. If not, each of its calls runs.
+   * @param waitFor How long a duplicate waits for the running call; 0 for not at all.
+   * @param onDuplicate What a duplicate gets.
+   * @param message What a duplicate is told: text, or {code} from the MessageSource.
+   * @param shared Whether any caller gets a replayed result, and not only the first one.
+   * @param durable Whether the key is also recorded in the method's transaction.
+   * @param required Whether a request without the Idempotency-Key header is refused.
+   * @param replayErrors Whether every error response is stored too.
+   * @param replayOn Error statuses that are final and are stored, such as 402.
+   * @param window How long a debounced call waits for a later one.
    */
   public record Overrides(
       @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration ttl,
       @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration lease,
-      @Nullable OnStoreFailure onStoreFailure) {
+      @Nullable OnStoreFailure onStoreFailure,
+      @Nullable Boolean enabled,
+      @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration waitFor,
+      @Nullable OnDuplicate onDuplicate,
+      @Nullable String message,
+      @Nullable Boolean shared,
+      @Nullable Boolean durable,
+      @Nullable Boolean required,
+      @Nullable Boolean replayErrors,
+      @Nullable List<Integer> replayOn,
+      @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration window) {
     public Overrides {
       if (ttl != null) {
         Operation.checked("ttl", ttl);

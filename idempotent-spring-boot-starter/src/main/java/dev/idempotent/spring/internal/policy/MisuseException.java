@@ -14,4 +14,9 @@ public final class MisuseException extends IllegalStateException {
     super(
         "@" + annotation.getSimpleName() + " on " + method + ": " + mistake.getMessage(), mistake);
   }
+
+  /** A rule has a bad value. */
+  MisuseException(Coverage rule, IllegalArgumentException mistake) {
+    super(rule + ": " + mistake.getMessage(), mistake);
+  }
 }

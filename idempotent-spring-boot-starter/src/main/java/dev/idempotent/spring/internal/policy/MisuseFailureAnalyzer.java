@@ -9,6 +9,6 @@ final class MisuseFailureAnalyzer extends AbstractFailureAnalyzer<MisuseExceptio
   @Override
   protected FailureAnalysis analyze(Throwable rootFailure, MisuseException cause) {
     return new FailureAnalysis(
-        cause.getMessage(), "Correct the annotation or the method as described.", cause);
+        cause.getMessage(), "Correct the annotation, rule or method as described.", cause);
   }
 }

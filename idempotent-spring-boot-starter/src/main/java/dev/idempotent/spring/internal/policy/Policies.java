@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.policy;
 
+import dev.idempotent.Idempotency;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.spring.internal.codec.StoredResults;
@@ -10,16 +11,16 @@ import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.commons.logging.LogFactory;
-import org.springframework.aop.Pointcut;
-import org.springframework.aop.support.Pointcuts;
-import org.springframework.aop.support.annotation.AnnotationMatchingPointcut;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.Ordered;
+import org.springframework.core.env.Environment;
 
 /**
  * Makes each guarded method's policies, once: at start-up, or on the thread of a call that comes
@@ -29,22 +30,13 @@ public final class Policies implements SmartInitializingSingleton {
   /** The guard's place among advice: inside method security, outside retries and transactions. */
   public static final int ORDER = Ordered.LOWEST_PRECEDENCE - 100;
 
-  /**
-   * Unlike AspectJ's {@code @annotation}, this sees annotations on interfaces and composed ones.
-   */
-  public static final Pointcut POINTCUT =
-      Stream.of(Policy.Type.values())
-          .map(Policy.Type::annotation)
-          .distinct()
-          .<Pointcut>map(annotation -> new AnnotationMatchingPointcut(null, annotation, true))
-          .reduce(Pointcuts::union)
-          .orElseThrow();
-
   private final Map<AnnotatedMethod, List<Policy>> byMethod = new ConcurrentHashMap<>();
   private final ConfigurableListableBeanFactory beans;
   private final IdempotentProperties properties;
 
-  private final Set<Policy.Type> applied;
+  private final ConfiguredOperations operations;
+  private final HttpRules rules;
+  private final PolicySources sources;
 
   /** {@code applied} lacks the types whose auto-configuration the application has excluded. */
   public Policies(
@@ -54,18 +46,28 @@ public final class Policies implements SmartInitializingSingleton {
     this.beans = beans;
     this.properties = properties;
 
-    this.applied = applied;
+    this.operations = beans.getBean(ConfiguredOperations.class);
+    this.rules = new HttpRules(properties.http().rules(), beans);
+    this.sources = new PolicySources(beans, properties, applied, operations, rules, this::read);
   }
 
   /** Returns the method's policies, the outermost first. */
   public List<Policy> of(AnnotatedMethod method) {
     List<Policy> known = byMethod.get(method);
-    if (known != null || !method.isGuarded()) {
-      return known != null ? known : List.of();
+    if (known != null) {
+      return known;
     }
     // Not in computeIfAbsent: reading creates beans, which may call guarded methods in turn.
-    List<Policy> fresh = typesOf(method).map(type -> read(method, type)).toList();
-    return Objects.requireNonNullElse(byMethod.putIfAbsent(method, fresh), fresh);
+    List<Policy> fresh = sources.policiesOf(method);
+    return fresh.isEmpty()
+        ? fresh
+        : Objects.requireNonNullElse(byMethod.putIfAbsent(method, fresh), fresh);
+  }
+
+  /** Returns the policies that rules or its class give a handler. Those need a proxy by class. */
+  public List<Policy> covering(AnnotatedMethod handler) {
+    return (handler.beanClass().isInterface() ? List.<Policy>of() : of(handler))
+        .stream().filter(policy -> !policy.coverage().isEveryCall()).toList();
   }
 
   /** Returns the policies made so far: after start-up, those of all beans. */
@@ -75,48 +77,36 @@ public final class Policies implements SmartInitializingSingleton {
 
   @Override
   public void afterSingletonsInstantiated() {
+    UnknownProperties.check(
+        beans.getBean(ConfigurableApplicationContext.ENVIRONMENT_BEAN_NAME, Environment.class),
+        properties);
+    rules.handlers().forEach(this::of);
+    rules.check();
     new StartupCheck(beans, this).run();
+    operations.check(
+        Stream.of(beans.getBeanNamesForType(Idempotency.class, true, false))
+            .anyMatch(name -> beans.getDependentBeans(name).length > 0));
   }
 
-  private Stream<Policy.Type> typesOf(AnnotatedMethod method) {
-    boolean listens = method.isListener() && applied.contains(Policy.Type.LISTENER);
-    Policy.Type other = listens ? Policy.Type.IDEMPOTENT : Policy.Type.LISTENER;
-    return Stream.of(Policy.Type.values())
-        .filter(type -> type != other && method.declares(type) && isApplied(type, method));
-  }
-
-  private boolean isApplied(Policy.Type type, AnnotatedMethod method) {
-    if (!applied.contains(type)) {
-      LogFactory.getLog(Policies.class)
-          .warn(
-              "@"
-                  + type.annotation().getSimpleName()
-                  + " on "
-                  + method
-                  + " has no effect, since its auto-configuration is excluded.");
+  /** Returns the policy, unless its operation is switched off. */
+  private Optional<Policy> read(Declaration declared) {
+    if (!declared.overrides.enabled()) {
+      return Optional.empty();
     }
-    return applied.contains(type);
-  }
-
-  private Policy read(AnnotatedMethod method, Policy.Type type) {
-    try {
-      Declaration declared = new Declaration(method, type, properties, beans);
-      MethodTransaction transaction =
-          MethodTransaction.of(method.method(), method.beanClass(), beans, ORDER);
-      if (type != Policy.Type.SUBMIT_TOKEN && type != Policy.Type.DEBOUNCE) {
-        beans.getBeanProvider(WebFluxChecks.class).ifAvailable(checks -> checks.run(declared));
-      }
-      new Checks(declared, beans).run(transaction);
-      if (declared.operation.durable()) {
-        required(
-                Durability.class,
-                "durable needs a database; add spring-boot-starter-jdbc and a DataSource")
-            .prepare(transaction, declared.operation);
-      }
-      return compile(declared, transaction);
-    } catch (IllegalArgumentException mistake) {
-      throw new MisuseException(type.annotation(), method, mistake);
+    AnnotatedMethod method = declared.method;
+    MethodTransaction transaction =
+        MethodTransaction.of(method.method(), method.beanClass(), beans, ORDER);
+    if (declared.type != Policy.Type.SUBMIT_TOKEN && declared.type != Policy.Type.DEBOUNCE) {
+      beans.getBeanProvider(WebFluxChecks.class).ifAvailable(checks -> checks.run(declared));
     }
+    new Checks(declared, beans).run(transaction);
+    if (declared.operation.durable()) {
+      required(
+              Durability.class,
+              "durable needs a database; add spring-boot-starter-jdbc and a DataSource")
+          .prepare(transaction, declared.operation);
+    }
+    return Optional.of(compile(declared, transaction));
   }
 
   private Policy compile(Declaration declared, MethodTransaction transaction) {
@@ -135,7 +125,7 @@ public final class Policies implements SmartInitializingSingleton {
         Sameness.of(declared, expressions, beans),
         !declared.key.isEmpty(),
         declared.condition.isEmpty()
-            ? null
+            ? conditionOf(declared.coverage)
             : expressions.condition("condition", declared.condition, false),
         declared.releaseIf.isEmpty()
             ? null
@@ -152,7 +142,18 @@ public final class Policies implements SmartInitializingSingleton {
             || (!declared.kind.endsLater() && method.takes("jakarta.servlet.ServletResponse")),
         declared.required,
         declared.replayErrors,
-        declared.window);
+        declared.window,
+        declared.replayOn,
+        declared.coverage);
+  }
+
+  /** The header's front knows the path, and asks the coverage itself; others need no path. */
+  private static Expressions.@Nullable Condition conditionOf(Coverage coverage) {
+    return coverage != Coverage.CLASS
+        ? null
+        : (arguments, reading, result) ->
+            coverage.covers(
+                Objects.toString(reading.context().requestLine(), "").split(" ", 2)[0], "");
   }
 
   private <T> T required(Class<T> type, String otherwise) {

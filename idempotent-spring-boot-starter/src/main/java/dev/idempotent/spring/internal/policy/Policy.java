@@ -12,10 +12,12 @@ import dev.idempotent.spring.web.NoRepeatSubmit;
 import dev.idempotent.spring.web.SubmitToken;
 import java.lang.annotation.Annotation;
 import java.time.Duration;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One annotation on one method, with the properties applied: all that is known before a call.
+ * One annotation or rule on one method, with the properties applied: all that is known before a
+ * call.
  *
  * @param operation the settings that the guard needs
  * @param callersTransaction the transaction around the guard whose fate the work shares
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * @param required whether a request must have the header
  * @param replayErrors whether an error response is stored too
  * @param window how long a debounced call waits
+ * @param replayOn the error statuses that are stored
+ * @param coverage which of a handler's requests are guarded
  */
 public record Policy(
     AnnotatedMethod method,
@@ -48,7 +52,9 @@ public record Policy(
     boolean answersRequest,
     boolean required,
     boolean replayErrors,
-    Duration window) {
+    Duration window,
+    Set<Integer> replayOn,
+    Coverage coverage) {
 
   /** The operation of all submit tokens, since a token is good for one submit to any handler. */
   public static final String TOKEN_OPERATION = "submit-token";
@@ -74,6 +80,10 @@ public record Policy(
 
     public Class<? extends Annotation> annotation() {
       return annotation;
+    }
+
+    boolean goesOnClasses() {
+      return this == IDEMPOTENCY_KEY || this == NO_REPEAT_SUBMIT;
     }
   }
 }

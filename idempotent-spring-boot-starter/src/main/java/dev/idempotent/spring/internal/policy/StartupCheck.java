@@ -15,6 +15,7 @@ import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -45,6 +46,7 @@ final class StartupCheck {
             ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
           check(name, instance, AnnotatedMethod.of(method, type));
         }
+        warnOfIdleAnnotations(type);
       }
     }
     refuseAccidentalSharing();
@@ -65,9 +67,8 @@ final class StartupCheck {
               Arrays.stream(exposed.getInterfaces())
                   .filter(type -> !type.isAssignableFrom(target)));
     }
-    // Spring's own classes have none of our annotations, and may name classes that are absent.
     return types
-        .filter(type -> !type.getName().startsWith("org.springframework."))
+        .filter(type -> !AnnotatedMethod.isSprings(type))
         .filter(StartupCheck::isReadable)
         .toList();
   }
@@ -96,19 +97,39 @@ final class StartupCheck {
     }
   }
 
+  /** An interface may be an HTTP client's, which shares it with the controller. */
+  private static void warnOfIdleAnnotations(Class<?> type) {
+    for (Policy.Type kind : Policy.Type.values()) {
+      if (kind.goesOnClasses()
+          && !type.isInterface()
+          && AnnotatedElementUtils.hasAnnotation(type, kind.annotation())
+          && Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type))
+              .noneMatch(method -> AnnotatedMethod.of(method, type).inherits(kind))) {
+        LOG.warn(
+            "@"
+                + kind.annotation().getSimpleName()
+                + " on "
+                + type.getName()
+                + " has no effect: on a class it covers the POST and PATCH handlers of a @Controller. Put it on the methods.");
+      }
+    }
+  }
+
   private static boolean isAdvised(@Nullable Object bean) {
     return bean instanceof Advised proxy
         && (Stream.of(proxy.getAdvisors())
                 .anyMatch(
                     advisor ->
                         advisor instanceof PointcutAdvisor applied
-                            && applied.getPointcut().equals(Policies.POINTCUT))
+                            && applied.getPointcut() instanceof GuardedMethods)
             || isAdvised(AopProxyUtils.getSingletonTarget(bean)));
   }
 
+  /** Overloads that are covered together may share a name: their requests tell them apart. */
   private void refuseAccidentalSharing() {
     Map<List<?>, Policy> byName = new HashMap<>();
-    for (Policy policy : policies.all().filter(each -> !each.named()).toList()) {
+    for (Policy policy :
+        policies.all().filter(each -> !each.named() && each.coverage().isEveryCall()).toList()) {
       Policy other =
           byName.put(List.of(policy.type().annotation(), policy.operation().name()), policy);
       if (other != null) {

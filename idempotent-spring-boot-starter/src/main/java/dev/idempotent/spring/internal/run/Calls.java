@@ -133,7 +133,9 @@ public final class Calls {
         storeKey(origin, inherited + heir, names.key),
         formers,
         result ->
-            (!policy.replayErrors() && (reply.reportsFailure() || failures.test(arguments, result)))
+            (!policy.replayErrors()
+                    && !reply.isFinal(result)
+                    && (reply.reportsFailure() || failures.test(arguments, result)))
                 || Boolean.TRUE.equals(test(policy.releaseIf(), arguments, origin, result)),
         codec == null
             ? null
@@ -168,7 +170,11 @@ public final class Calls {
 
   /** Returns the call of a block of code. */
   public Call ofBlock(
-      Operation operation, @Nullable String namespace, String key, CallerTransaction transaction) {
+      Operation operation,
+      @Nullable String namespace,
+      String key,
+      String message,
+      CallerTransaction transaction) {
     Origin origin = origin();
     return new Call(
         operation,
@@ -177,7 +183,7 @@ public final class Calls {
         result -> failures.test(new Object[0], result),
         null,
         transaction,
-        wording(origin));
+        wording(origin, message));
   }
 
   /** Returns the {@link Keys#whole} key, with the caller's tenant. */

@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.GuardedMethods;
 import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.internal.policy.Policy;
 import java.lang.reflect.Method;
@@ -23,19 +24,24 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.Ordered;
+import org.springframework.core.env.Environment;
 import org.springframework.util.function.SingletonSupplier;
 
-/** The one advisor behind all our annotations. It hands each call to its method's fronts. */
+/**
+ * The one advisor behind all our annotations and rules. It hands each call to its method's fronts.
+ */
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 final class GuardAdvisor implements PointcutAdvisor, MethodInterceptor, Ordered {
   private final Map<MethodClassKey, List<Policy>> byCalledMethod = new ConcurrentHashMap<>();
   private final BeanFactory beans;
   private final Heirs heirs;
+  private final Pointcut pointcut;
   private final Supplier<Map<Policy.Type, Front.Step>> fronts;
 
   /** Advisors are created before ordinary beans, so this one looks those up when it is called. */
-  GuardAdvisor(ListableBeanFactory beans) {
+  GuardAdvisor(ListableBeanFactory beans, Environment environment) {
     this.heirs = new Heirs(beans);
+    this.pointcut = new GuardedMethods(environment);
     this.beans = beans;
     this.fronts =
         SingletonSupplier.of(
@@ -74,7 +80,7 @@ final class GuardAdvisor implements PointcutAdvisor, MethodInterceptor, Ordered 
 
   @Override
   public Pointcut getPointcut() {
-    return Policies.POINTCUT;
+    return pointcut;
   }
 
   @Override

@@ -1,11 +1,11 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
-import dev.idempotent.spring.internal.policy.Policies;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.springframework.aop.Advisor;
+import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
@@ -47,23 +47,28 @@ public final class OutermostAdvice implements BeanPostProcessor {
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String beanName) {
-    if (bean instanceof Advised proxy
-        && Stream.of(proxy.getAdvisors()).anyMatch(GuardAdvisor.class::isInstance)) {
-      for (Advisor advisor : proxy.getAdvisors()) {
-        if (advisor instanceof AsyncAnnotationAdvisor async) {
-          proxy.addAdvisor(proxy.indexOf(async), sameMethodsAs(async, noteOrigin));
-        } else if (advisor instanceof PointcutAdvisor retry
-            && AnnotatedMethod.isA(retry.getAdvice().getClass(), RETRY_ADVICE)) {
-          proxy.addAdvisor(proxy.indexOf(retry), sameMethodsAs(retry, RetryBypass::unwrap));
-          proxy.addAdvisor(proxy.indexOf(retry) + 1, sameMethodsAs(retry, RetryBypass::wrap));
-        }
-      }
+    if (bean instanceof Advised proxy) {
+      Stream.of(proxy.getAdvisors())
+          .filter(GuardAdvisor.class::isInstance)
+          .findFirst()
+          .ifPresent(guard -> addTo(proxy, ((GuardAdvisor) guard).getPointcut()));
     }
     return bean;
   }
 
-  private static Advisor sameMethodsAs(PointcutAdvisor other, MethodInterceptor advice) {
-    return new DefaultPointcutAdvisor(
-        Pointcuts.intersection(Policies.POINTCUT, other.getPointcut()), advice);
+  private void addTo(Advised proxy, Pointcut guarded) {
+    for (Advisor advisor : proxy.getAdvisors()) {
+      if (advisor instanceof AsyncAnnotationAdvisor async) {
+        proxy.addAdvisor(proxy.indexOf(async), onBoth(guarded, async, noteOrigin));
+      } else if (advisor instanceof PointcutAdvisor retry
+          && AnnotatedMethod.isA(retry.getAdvice().getClass(), RETRY_ADVICE)) {
+        proxy.addAdvisor(proxy.indexOf(retry), onBoth(guarded, retry, RetryBypass::unwrap));
+        proxy.addAdvisor(proxy.indexOf(retry) + 1, onBoth(guarded, retry, RetryBypass::wrap));
+      }
+    }
+  }
+
+  private static Advisor onBoth(Pointcut guarded, PointcutAdvisor other, MethodInterceptor advice) {
+    return new DefaultPointcutAdvisor(Pointcuts.intersection(guarded, other.getPointcut()), advice);
   }
 }

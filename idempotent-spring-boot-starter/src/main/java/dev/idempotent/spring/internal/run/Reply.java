@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.internal.policy.ResultKind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the work tells its caller beside its result: an HTTP response, or a message's
@@ -17,6 +18,11 @@ public interface Reply {
 
   /** Returns whether the work has said that it failed, as with a status of 400 or above. */
   boolean reportsFailure();
+
+  /** Returns whether the answer is to be kept although it is an error, as {@code replayOn} asks. */
+  default boolean isFinal(@Nullable Object result) {
+    return false;
+  }
 
   /** Returns whether the exception only says that the caller was gone when the answer was sent. */
   default boolean brokeOff(Throwable failure) {

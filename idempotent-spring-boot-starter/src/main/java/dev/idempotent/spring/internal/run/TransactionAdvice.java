@@ -1,7 +1,6 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.internal.guard.Claim;
-import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
@@ -169,7 +168,7 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
 
     @Override
     public boolean matches(Method method, Class<?> targetClass) {
-      return Policies.POINTCUT.getMethodMatcher().matches(method, targetClass)
+      return guardAdvisor.get().getPointcut().getMethodMatcher().matches(method, targetClass)
           && policiesOf(method, targetClass).stream()
               .anyMatch(policy -> policy.transaction().isDeclared());
     }

@@ -25,9 +25,13 @@ import org.springframework.aot.generate.GenerationContext;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
 import org.springframework.aot.generate.NameGenerator;
 import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.javapoet.ClassName;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RestController;
 
 class RuntimeHintsTest {
   private static RuntimeHints hints;
@@ -65,10 +69,20 @@ class RuntimeHintsTest {
     public void note(Unguarded note) {}
   }
 
+  public record Payment(int amount) {}
+
+  @RestController
+  public static class Ruled {
+    @PostMapping("/payments")
+    public void pay(@RequestBody Payment payment) {}
+  }
+
   @BeforeAll
   static void processAheadOfTime() {
     GenericApplicationContext context = new GenericApplicationContext();
     context.registerBean(Shop.class);
+    context.registerBean(Ruled.class);
+    TestPropertyValues.of("idempotent.http.rules[0].paths=/**").applyTo(context);
     GenerationContext generation =
         new DefaultGenerationContext(
             new NameGenerator(ClassName.get(Shop.class)), new InMemoryGeneratedFiles());
@@ -90,6 +104,11 @@ class RuntimeHintsTest {
     assertThat(hints)
         .matches(reflection().onFieldAccess(Document.class, "lines"))
         .matches(reflection().onFieldAccess(Line.class, "product"));
+  }
+
+  @Test
+  void aRulesExpressionsCanReadItsHandlersArguments() {
+    assertThat(hints).matches(reflection().onMethodInvocation(Payment.class, "amount"));
   }
 
   @Test
