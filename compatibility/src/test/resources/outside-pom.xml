@@ -202,8 +202,25 @@
       <id>linkage</id>
       <dependencies>
         <dependency>
+          <groupId>org.springframework.security</groupId>
+          <artifactId>spring-security-oauth2-core</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.hibernate.orm</groupId>
+          <artifactId>hibernate-core</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+          <version>3.25.5</version>
+        </dependency>
+        <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-security</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.thymeleaf</groupId>
+          <artifactId>thymeleaf</artifactId>
         </dependency>
         <dependency>
           <groupId>com.fasterxml.jackson.core</groupId>

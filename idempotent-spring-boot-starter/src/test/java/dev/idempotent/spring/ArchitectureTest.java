@@ -201,6 +201,7 @@ class ArchitectureTest {
             "Debounce",
             "AutoConfigureIdempotency",
             "IdempotencyClock",
+            "IdempotencyRequestPostProcessors",
             "IdempotencyEvent",
             "DuplicateCallEvent",
             "ClaimLostEvent",

@@ -2,6 +2,7 @@ package dev.idempotent.spring.autoconfigure;
 
 import dev.idempotent.spring.internal.http.WebFluxBeans;
 import dev.idempotent.spring.internal.http.problem.ProblemAdvice;
+import dev.idempotent.spring.internal.http.problem.ReactivePageMessage;
 import dev.idempotent.spring.internal.policy.WebFluxChecks;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -16,7 +17,7 @@ import org.springframework.web.reactive.DispatcherHandler;
 @AutoConfiguration
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
 @ConditionalOnClass(DispatcherHandler.class)
-@Import({WebFluxChecks.class, WebFluxBeans.class})
+@Import({WebFluxChecks.class, WebFluxBeans.class, ReactivePageMessage.class})
 public final class IdempotentWebFluxAutoConfiguration {
   IdempotentWebFluxAutoConfiguration() {}
 

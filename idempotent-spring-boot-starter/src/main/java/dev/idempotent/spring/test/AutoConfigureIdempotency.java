@@ -20,4 +20,11 @@ import org.springframework.test.context.TestPropertySource;
 @Target(ElementType.TYPE)
 @ImportAutoConfiguration
 @TestPropertySource(properties = "idempotent.store=memory")
-public @interface AutoConfigureIdempotency {}
+public @interface AutoConfigureIdempotency {
+
+  /**
+   * Whether each request that brings no submit token gets a new one, as if by {@link
+   * IdempotencyRequestPostProcessors#submitToken()}.
+   */
+  boolean submitTokens() default false;
+}

@@ -5,16 +5,21 @@ import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Primary;
 import org.springframework.test.context.event.BeforeTestMethodEvent;
+import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** The beans behind {@link AutoConfigureIdempotency}. */
 @AutoConfiguration(
     beforeName = "dev.idempotent.spring.autoconfigure.IdempotentMemoryAutoConfiguration",
     afterName = "dev.idempotent.spring.autoconfigure.IdempotentJdbcAutoConfiguration")
+@Import(IdempotencyTestAutoConfiguration.Mvc.class)
 final class IdempotencyTestAutoConfiguration {
 
   @Bean
@@ -43,5 +48,16 @@ final class IdempotencyTestAutoConfiguration {
   @ConditionalOnMissingBean
   Durability idempotentTestDurability() {
     return new Durability() {};
+  }
+
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+  @ConditionalOnClass(MappedInterceptor.class)
+  @Import(TokensForAllRequests.class)
+  static final class Mvc {
+
+    @Bean
+    MappedInterceptor idempotentTestTokens(TokensForAllRequests tokens) {
+      return new MappedInterceptor(null, tokens);
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.web;
 
+import dev.idempotent.OnDuplicate;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
@@ -15,4 +16,12 @@ import java.lang.annotation.Target;
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
-public @interface SubmitToken {}
+public @interface SubmitToken {
+
+  /**
+   * What a second submit with the same token gets. By default it is refused. With {@link
+   * OnDuplicate#REPLAY} it waits for the first and gets its redirect, so that a double-click ends
+   * on the confirmation page. {@link OnDuplicate#SKIP} is not supported.
+   */
+  OnDuplicate onDuplicate() default OnDuplicate.DEFAULT;
+}

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.test;
 
+import static dev.idempotent.spring.test.IdempotencyRequestPostProcessors.submitToken;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -21,7 +22,9 @@ import org.springframework.boot.test.context.TestConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.test.web.servlet.assertj.MockMvcTester;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.web.context.WebApplicationContext;
 
 @SpringBootTest(
     properties = {
@@ -52,6 +55,15 @@ class WholeApplicationTest {
 
     assertRefused("duplicate_request", () -> refunds.refund("1"));
     assertThat(database.queryForObject("SELECT count(*) FROM idempotent_key", int.class)).isOne();
+  }
+
+  @Test
+  void aRequestGetsASubmitToken(@Autowired WebApplicationContext app) {
+    MockMvcTester mvc = MockMvcTester.from(app);
+
+    assertThat(mvc.post().uri("/visits").param("pet", "Leo")).hasStatus(400);
+    assertThat(mvc.post().uri("/visits").param("pet", "Leo").with(submitToken()))
+        .hasRedirectedUrl("/visits/Leo");
   }
 
   @Test

@@ -154,6 +154,12 @@ final class Checks {
     refuseIf(
         !method.isHandler() || method.isAsync(),
         "the token comes with the request; put it on a handler method that is not @Async");
+    refuseIf(
+        operation.onDuplicate() == OnDuplicate.SKIP,
+        "SKIP has no page to give a second submit; use REPLAY, which gives it the first one's redirect");
+    refuseIf(
+        operation.onDuplicate() == OnDuplicate.REPLAY && declared.kind.endsLater(),
+        "REPLAY needs a handler that has its redirect when it returns; wait for the work in the handler, or remove REPLAY");
     checkResult();
   }
 

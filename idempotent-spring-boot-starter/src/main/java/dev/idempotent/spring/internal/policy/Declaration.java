@@ -6,6 +6,7 @@ import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.web.Debounce;
 import dev.idempotent.spring.web.IdempotencyKey;
 import dev.idempotent.spring.web.NoRepeatSubmit;
+import dev.idempotent.spring.web.SubmitToken;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -31,6 +32,7 @@ import org.springframework.util.ReflectionUtils;
  */
 final class Declaration {
   private static final Duration LONGEST_WINDOW = Duration.ofMinutes(1);
+  private static final Duration FORM_WAIT = Duration.ofSeconds(30);
 
   final AnnotatedMethod method;
   final Policy.Type type;
@@ -87,7 +89,7 @@ final class Declaration {
       case IDEMPOTENCY_KEY -> read((IdempotencyKey) annotation);
       case NO_REPEAT_SUBMIT -> read((NoRepeatSubmit) annotation);
       case DEBOUNCE -> read((Debounce) annotation);
-      case SUBMIT_TOKEN -> readSubmitToken();
+      case SUBMIT_TOKEN -> read((SubmitToken) annotation);
     };
   }
 
@@ -210,14 +212,17 @@ final class Declaration {
     return window;
   }
 
-  private Operation.Builder readSubmitToken() {
+  private Operation.Builder read(SubmitToken annotation) {
     IdempotentProperties.Overrides given = properties.operations().get(Policy.TOKEN_OPERATION);
     if (given != null && Setting.basic().stream().anyMatch(setting -> setting.in(given) != null)) {
       throw new IllegalArgumentException(
           "idempotent.operations.submit-token could let a token be used twice; remove it, and set idempotent.token.ttl");
     }
     named = true;
-    return Operation.builder(Policy.TOKEN_OPERATION, properties.token().spentFor());
+    Operation.Builder settings =
+        Operation.builder(Policy.TOKEN_OPERATION, properties.token().spentFor())
+            .onDuplicate(annotation.onDuplicate());
+    return annotation.onDuplicate() == OnDuplicate.REPLAY ? settings.waitFor(FORM_WAIT) : settings;
   }
 
   private Operation.Builder start(String name) {

@@ -187,10 +187,13 @@ public record IdempotentProperties(
    *
    * @param ttl How long a token can be used. A bare number is seconds.
    * @param endpointEnabled Whether POST /idempotent/tokens issues tokens.
+   * @param autoField Whether Thymeleaf forms that post to a SubmitToken handler get the hidden
+   *     field.
    */
   public record Token(
       @DefaultValue("5m") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
-      @DefaultValue("false") boolean endpointEnabled) {
+      @DefaultValue("false") boolean endpointEnabled,
+      @DefaultValue("false") boolean autoField) {
     /** How far the store's own clock may step back without harm to fresh tokens. */
     private static final Duration SLACK = Duration.ofSeconds(5);
 

@@ -31,6 +31,7 @@ final class CallNames {
   private final @Nullable Object[] arguments;
   private final Origin origin;
   private final boolean replays;
+  private final boolean checksCaller;
   private final boolean byAddress;
   private @Nullable Caller caller;
 
@@ -51,6 +52,7 @@ final class CallNames {
     this.arguments = arguments;
     this.origin = origin;
     this.replays = replays;
+    this.checksCaller = replays && !sameness.shared();
     // A phone's address changes between retries.
     this.byAddress = policy.type() != Policy.Type.IDEMPOTENCY_KEY;
     this.today = new Reading(origin, () -> caller().name(), false);
@@ -73,6 +75,9 @@ final class CallNames {
    * The header's front keeps the issuer in the stored response, where old instances pass it over.
    */
   String callerInReceipt() {
+    if (!checksCaller) {
+      return "";
+    }
     return byAddress
         ? caller().inReceipts()
         : Objects.toString(caller().name(), "") + caller().headers();
@@ -80,13 +85,13 @@ final class CallNames {
 
   /** {@code whole} turns a key within the call's namespace into one for the store. */
   List<FormerKey> formerKeys(UnaryOperator<String> whole) {
-    if (!replays && caller == null && today.revision() == null) {
+    if (!checksCaller && caller == null && today.revision() == null) {
       return List.of();
     }
     List<FormerKey> formers = new ArrayList<>();
     asReleased(whole).ifPresent(formers::add);
     Caller earlier =
-        replays || caller != null
+        checksCaller || caller != null
             ? callers.beforeSession(origin, caller(), policy.operation().ttl(), byAddress)
             : null;
     if (earlier != null) {
@@ -97,10 +102,10 @@ final class CallNames {
   }
 
   private Optional<FormerKey> asReleased(UnaryOperator<String> whole) {
-    Caller now = replays || caller != null ? caller() : null;
+    Caller now = checksCaller || caller != null ? caller() : null;
     Caller.Former renamed = now == null ? null : now.former();
     boolean hadNoIssuer =
-        replays
+        checksCaller
             && byAddress
             && now != null
             && !now.issuer().isEmpty()
@@ -131,7 +136,7 @@ final class CallNames {
             && !sharedName
             && now.headers().isEmpty()
             && (now.issuer().isEmpty() || !callers.hasSeenSeveralIssuers());
-    String oldCaller = oneCallers ? Objects.toString(name, "") : replays ? callerInReceipt() : "";
+    String oldCaller = oneCallers ? Objects.toString(name, "") : callerInReceipt();
     return Optional.of(new FormerKey(whole.apply(oldKey), oldCaller, oldRequest, kind));
   }
 }

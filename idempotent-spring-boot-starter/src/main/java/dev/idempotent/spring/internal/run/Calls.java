@@ -122,10 +122,13 @@ public final class Calls {
     String heir = invocation.heir();
     List<FormerKey> formers = names.formerKeys(key -> storeKey(origin, inherited + heir, key));
     if (!heir.isEmpty()) {
-      String caller = codec == null ? "" : names.callerInReceipt();
+
       FormerKey common =
           new FormerKey(
-              storeKey(origin, inherited, names.key), caller, names.request, FormerKey.Kind.SHARED);
+              storeKey(origin, inherited, names.key),
+              names.callerInReceipt(),
+              names.request,
+              FormerKey.Kind.SHARED);
       formers = Stream.concat(formers.stream(), Stream.of(common)).toList();
     }
     return new Call(

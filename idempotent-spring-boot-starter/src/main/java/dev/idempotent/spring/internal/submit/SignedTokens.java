@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.submit;
 
+import dev.idempotent.IdempotencyException;
 import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.Hash;
@@ -13,6 +14,7 @@ import dev.idempotent.store.IdempotencyStore;
 import java.security.SecureRandom;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +41,12 @@ final class SignedTokens {
     this.secretKey = TokenSecret.key(properties.keyPrefix());
   }
 
+  /** Returns a new token, or throws {@code store_unavailable}. */
   String issue() {
+    return issue(this::secretToSignWith);
+  }
+
+  String issue(Supplier<TokenSecret> secretSource) {
     Origin origin = calls.origin();
     String caller = callers.of(origin);
     if (caller == null && origin.requestLine() == null && properties.enabled()) {
@@ -50,15 +57,34 @@ final class SignedTokens {
     random.nextBytes(idBytes);
     String id = Hash.text(idBytes);
     String key = calls.storeKey(origin, Policy.TOKEN_OPERATION, id);
-    TokenSecret secret =
-        currentSecret()
-            .orElseGet(() -> calls.await(TokenSecret.start(store, secretKey, random.nextLong())));
+    TokenSecret secret = secretSource.get();
     long expiry = secret.millis() + properties.token().ttl().toMillis();
     return new SignedToken(
             id,
             expiry,
             SignedToken.signature(secret.secret(), expiry, key, Objects.toString(caller, "")))
         .text();
+  }
+
+  /**
+   * Returns a secret even while the store is down: the last one seen, or else one that is made up.
+   * That is safe, since a token is accepted only once the store has confirmed its secret and time.
+   */
+  TokenSecret secretOrGuess() {
+    try {
+      return secretToSignWith();
+    } catch (IdempotencyException storeDown) {
+      TokenSecret last = lastSeen;
+      return last != null ? last.aged() : new TokenSecret(random.nextLong(), 0);
+    }
+  }
+
+  private TokenSecret secretToSignWith() {
+    TokenSecret secret =
+        currentSecret()
+            .orElseGet(() -> calls.await(TokenSecret.start(store, secretKey, random.nextLong())));
+    lastSeen = secret;
+    return secret;
   }
 
   /** Returns the token if it was issued to this caller, or throws. It writes nothing. */

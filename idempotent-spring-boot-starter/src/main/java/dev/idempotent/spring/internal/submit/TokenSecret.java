@@ -13,10 +13,21 @@ import java.util.concurrent.CompletableFuture;
  * the store loses the spent tokens, it loses this too, and with it every token issued so far.
  *
  * @param millis how long it has lasted, by the store's clock
+ * @param readAt when this was read, by {@link System#nanoTime}
  */
-record TokenSecret(long secret, long millis) {
+record TokenSecret(long secret, long millis, long readAt) {
 
   private static final Duration LIFE = Duration.ofDays(3650);
+
+  TokenSecret(long secret, long millis) {
+    this(secret, millis, System.nanoTime());
+  }
+
+  /** Returns what the store would presumably say now. */
+  TokenSecret aged() {
+    return new TokenSecret(
+        secret, millis + Duration.ofNanos(System.nanoTime() - readAt).toMillis());
+  }
 
   /** No key of an application's starts with '#' unless it is a hash. */
   static String key(String prefix) {

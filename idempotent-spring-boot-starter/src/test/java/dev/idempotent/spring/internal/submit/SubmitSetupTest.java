@@ -4,6 +4,7 @@ import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
+import dev.idempotent.OnDuplicate;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.testing.Http;
 import dev.idempotent.spring.testing.TestApp;
@@ -101,6 +102,8 @@ class SubmitSetupTest {
   static Stream<Arguments> mistakes() {
     return Stream.of(
         Arguments.of(TokenOnService.class, "put it on a handler"),
+        Arguments.of(SkippedToken.class, "use REPLAY"),
+        Arguments.of(ReplayedFuture.class, "wait for the work in the handler"),
         Arguments.of(ZeroTtl.class, "ttl must be positive"),
         Arguments.of(BareWindow.class, "a bare number is seconds"),
         Arguments.of(NoKey.class, "set key"),
@@ -211,6 +214,20 @@ class SubmitSetupTest {
   static class TokenOnService {
     @SubmitToken
     void run() {}
+  }
+
+  static class SkippedToken {
+    @SubmitToken(onDuplicate = OnDuplicate.SKIP)
+    @PostMapping
+    void run() {}
+  }
+
+  static class ReplayedFuture {
+    @SubmitToken(onDuplicate = OnDuplicate.REPLAY)
+    @PostMapping
+    CompletableFuture<String> run() {
+      return CompletableFuture.completedFuture("redirect:/");
+    }
   }
 
   static class ZeroTtl {

@@ -106,7 +106,7 @@ public final class GuardedOperations implements GlobalOperationCustomizer, Globa
     if (policy.type() == Policy.Type.IDEMPOTENCY_KEY) {
       describeKey(policy, always, endpoint);
     } else if (policy.type() == Policy.Type.SUBMIT_TOKEN) {
-      describeToken(endpoint);
+      describeToken(policy.operation(), endpoint);
     } else {
       if (policy.keyedByUser()) {
         endpoint.errors(KEY_MISSING);
@@ -142,7 +142,7 @@ public final class GuardedOperations implements GlobalOperationCustomizer, Globa
         .orElse("unless that was an error");
   }
 
-  private void describeToken(DocumentedEndpoint endpoint) {
+  private void describeToken(Operation operation, DocumentedEndpoint endpoint) {
     String token = "one-time token, which lasts " + text(properties.token().ttl());
     endpoint.note("Needs a " + token + ", in the `Submit-Token` header or `_submitToken` field.");
     endpoint.requestHeader(
@@ -151,6 +151,9 @@ public final class GuardedOperations implements GlobalOperationCustomizer, Globa
         "A " + token + ". Required unless it is in the `_submitToken` field.",
         new StringSchema());
     endpoint.errors(TOKEN_MISSING, TOKEN_INVALID, DUPLICATE_REQUEST);
+    if (operation.onDuplicate() == OnDuplicate.REPLAY) {
+      endpoint.errors(KEY_REUSED, RESULT_UNAVAILABLE);
+    }
   }
 
   private void describeDuplicates(Operation operation, DocumentedEndpoint endpoint) {

@@ -10,9 +10,20 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
+import org.springframework.util.ObjectUtils;
 
 /** An error as RFC 9457 has it, the same on every web stack. */
 record Problem(IdempotencyException error, String path) {
+
+  /** The request attribute that carries our message to the application's error page. */
+  static final String PAGE_MESSAGE = Problem.class.getName() + ".message";
+
+  /** Puts our message into an error page's model, unless the application has put one there. */
+  static void addMessage(Map<String, Object> model, Object message) {
+    if (ObjectUtils.isEmpty(model.get("message"))) {
+      model.put("message", message);
+    }
+  }
 
   /** Returns the members of the {@code application/problem+json} body. */
   Map<String, Object> body() {

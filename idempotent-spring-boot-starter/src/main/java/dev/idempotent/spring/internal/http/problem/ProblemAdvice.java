@@ -5,6 +5,7 @@ import dev.idempotent.internal.guard.Causes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +92,7 @@ public final class ProblemAdvice {
     HttpStatusCode status = HttpStatusCode.valueOf(error.getStatus());
     HttpMessageWriter<Object> json = Problem.prefersHtml(accepted(exchange)) ? null : jsonWriter();
     if (json == null) {
+      exchange.getAttributes().put(Problem.PAGE_MESSAGE, Objects.toString(error.getMessage(), ""));
       return Mono.error(new ResponseStatusException(status, error.getMessage(), error));
     }
     exchange.getResponse().setStatusCode(status);

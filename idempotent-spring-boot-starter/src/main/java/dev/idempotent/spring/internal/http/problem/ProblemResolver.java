@@ -62,6 +62,7 @@ public final class ProblemResolver implements HandlerExceptionResolver, Ordered 
     try {
       HttpMessageConverter<Object> json = Problem.prefersHtml(accepted) ? null : jsonConverter();
       if (json == null) {
+        request.setAttribute(Problem.PAGE_MESSAGE, error.getMessage());
         response.sendError(error.getStatus(), error.getMessage());
       } else {
         response.setStatus(error.getStatus());

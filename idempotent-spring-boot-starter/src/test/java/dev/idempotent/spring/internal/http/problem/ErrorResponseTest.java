@@ -112,7 +112,7 @@ class ErrorResponseTest {
         twice("/orders", "Accept", "text/html,application/xhtml+xml,*/*;q=0.8");
 
     assertThat(duplicate.statusCode()).isEqualTo(409);
-    assertThat(duplicate.body()).contains("<html>");
+    assertThat(duplicate.body()).contains("<html>", "This request has already been processed.");
   }
 
   @ParameterizedTest

@@ -141,7 +141,7 @@ abstract class WebCases {
     assertProblem(http.post("/orders", order, "Accept", "text/plain"), 409, "duplicate_request");
     HttpResponse<String> page = http.post("/orders", order, "Accept", "text/html,*/*;q=0.8");
     assertThat(page.statusCode()).isEqualTo(409);
-    assertThat(page.body()).contains("<html>");
+    assertThat(page.body()).contains("<html>", "This request has already been processed.");
   }
 
   @Test
