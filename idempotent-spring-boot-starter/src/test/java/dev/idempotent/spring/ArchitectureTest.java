@@ -51,7 +51,7 @@ class ArchitectureTest {
       Map.ofEntries(
           Map.entry("compat", Set.of()),
           Map.entry("key", Set.of("compat")),
-          Map.entry("codec", Set.of()),
+          Map.entry("codec", Set.of("compat")),
           Map.entry("tx", Set.of()),
           Map.entry("policy", Set.of("key", "codec", "tx", "compat")),
           Map.entry("run", Set.of("policy", "key", "tx", "compat")),
@@ -137,7 +137,8 @@ class ArchitectureTest {
             + "|.*(DirectFieldAccess|MethodHandles).*";
     noClasses()
         .that()
-        .haveNameNotMatching(".*\\.(compat\\..*|key.ClassLayout|key.Fingerprint)")
+        .haveNameNotMatching(
+            ".*\\.(compat\\..*|key.ClassLayout|key.Fingerprint|codec.ResultClass(\\$Part)?)")
         .should()
         .accessTargetWhere(
             DescribedPredicate.<JavaAccess<?>>describe(

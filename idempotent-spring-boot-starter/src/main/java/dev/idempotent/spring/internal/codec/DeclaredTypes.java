@@ -1,10 +1,16 @@
 package dev.idempotent.spring.internal.codec;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -22,6 +28,9 @@ record DeclaredTypes(Function<Type, @Nullable String> whyUnreadable) {
   /** Only a variable that is bounded by itself goes deeper. */
   private static final int MAX_DEPTH = 20;
 
+  /** Ends the search in a large graph of entities. */
+  private static final int MAX_FIELDS = 500;
+
   private static final List<Class<?>> STREAMS =
       List.of(AutoCloseable.class, Iterator.class, InputStreamSource.class);
 
@@ -34,6 +43,41 @@ record DeclaredTypes(Function<Type, @Nullable String> whyUnreadable) {
 
   Type resolve(ResolvableType declared) {
     return resolve(declared, 0);
+  }
+
+  /** Returns the fields, at any depth, whose type does not say which class to create. */
+  List<Loss> unreadableFields(Place root) {
+    List<Loss> found = new ArrayList<>();
+    search(root, null, new HashSet<>(), found);
+    return found;
+  }
+
+  private void search(Place place, @Nullable Field field, Set<String> seen, List<Loss> found) {
+    Class<?> raw = place.raw;
+    if (seen.size() > MAX_FIELDS || !seen.add(field + " " + place.type)) {
+      return;
+    } else if (raw.isArray()
+        || Stream.of(Collection.class, Map.class, Optional.class)
+            .anyMatch(container -> container.isAssignableFrom(raw))) {
+      search(place.element(), field, seen, found);
+    } else if (Modifier.isAbstract(raw.getModifiers()) && place.fields.subtypes().isEmpty()) {
+      if (field != null && !raw.isPrimitive() && whyUnreadable.apply(raw) != null) {
+        String reason =
+            "is declared as " + raw.getName() + ", which is neither sealed nor has @JsonSubTypes";
+        found.add(new Loss(reason).in(field));
+      }
+    } else {
+      place.fields.subtypes().forEach(subtype -> search(place.as(subtype), field, seen, found));
+      place.fields.parts().stream()
+          .filter(part -> part.visible() && !saysHowToRead(part.field(), place.fields))
+          .forEach(part -> search(place.part(part), part.field(), seen, found));
+    }
+  }
+
+  private static boolean saysHowToRead(Field field, ResultClass owner) {
+    return owner.annotations().stream()
+        .filter(annotation -> field.equals(annotation.getSource()))
+        .anyMatch(each -> each.getType().getSimpleName().matches("JsonDeserialize|JsonSubTypes"));
   }
 
   private Type resolve(ResolvableType declared, int depth) {

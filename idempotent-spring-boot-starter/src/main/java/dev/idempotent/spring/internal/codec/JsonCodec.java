@@ -4,9 +4,13 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.idempotent.spring.ResultCodec;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.reflect.Member;
 import java.lang.reflect.Type;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -17,7 +21,9 @@ abstract class JsonCodec implements ResultCodec {
 
   private static final ClassLoader LOADER = JsonCodec.class.getClassLoader();
 
-  private final int maxBytes;
+  final int maxBytes;
+  final ResultClasses classes = new ResultClasses(this::mixInOf);
+  final KnownLosses losses = new KnownLosses(this, classes);
 
   JsonCodec(int maxBytes) {
     this.maxBytes = maxBytes;
@@ -41,6 +47,53 @@ abstract class JsonCodec implements ResultCodec {
     return property != null && property.access() == JsonProperty.Access.READ_ONLY
         ? JsonProperty.Access.READ_WRITE
         : null;
+  }
+
+  static boolean isJacksons(Class<?> type) {
+    return type.getName().startsWith("tools.jackson.")
+        || type.getName().startsWith("com.fasterxml.jackson.");
+  }
+
+  /** Returns whether a serializer or the like is absent, or runs no code but Jackson's. */
+  static boolean isStandardPart(@Nullable Object part) {
+    return part == null
+        || (isJacksons(part.getClass())
+            && !part.getClass().getName().matches(".*(Delegating|Converting|\\.module\\.).*"));
+  }
+
+  /** Returns whether Jackson's own serializer and deserializer handle the type. */
+  abstract boolean isStandard(ResolvableType type) throws IOException;
+
+  /** Returns null unless the type is a bean whose properties all have Jackson's own handling. */
+  abstract @Nullable Accessors accessorsOf(ResolvableType type) throws IOException;
+
+  abstract @Nullable Class<?> mixInOf(Class<?> type);
+
+  /** Returns what the application's own mapper, not our copy, makes of the value. */
+  abstract byte[] asSent(Object value) throws IOException;
+
+  /** Writes lists, maps and texts, with none of the application's settings. */
+  abstract byte[] writeTree(@Nullable Object tree) throws IOException;
+
+  /** Reads any JSON as lists, maps, texts and exact numbers. */
+  abstract @Nullable Object readTree(byte[] json) throws IOException;
+
+  final @Nullable Object copy(Object value, ResolvableType type) throws IOException {
+    Type whole = whole(type);
+    return decode(encode(value, whole), whole);
+  }
+
+  /** A field's own {@code Type} may be a variable, which means nothing to Jackson. */
+  static Type whole(ResolvableType type) {
+    Class<?> raw = type.toClass();
+    if (!type.hasGenerics() || type.hasUnresolvableGenerics()) {
+      return raw;
+    }
+    ResolvableType[] arguments =
+        Stream.of(type.getGenerics())
+            .map(argument -> ResolvableType.forType(whole(argument)))
+            .toArray(ResolvableType[]::new);
+    return ResolvableType.forClassWithGenerics(raw, arguments).getType();
   }
 
   abstract void write(Object value, Type type, OutputStream out) throws IOException;
@@ -69,4 +122,11 @@ abstract class JsonCodec implements ResultCodec {
       return faultOfDefinition(failure);
     }
   }
+
+  /**
+   * The members through which Jackson writes and reads a bean's properties.
+   *
+   * @param computes whether it also writes one that it does not read, such as a total
+   */
+  record Accessors(Set<Member> getters, Set<Member> setters, boolean computes) {}
 }

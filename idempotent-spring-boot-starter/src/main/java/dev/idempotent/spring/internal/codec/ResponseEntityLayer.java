@@ -13,13 +13,10 @@ import org.springframework.http.ResponseEntity;
  * A {@code ResponseEntity}: {@code R}, the status and the number of header lines as ints, each
  * line's name and value by {@code writeUTF}, and the body.
  */
-record ResponseEntityLayer(ResultLayer body) {
+record ResponseEntityLayer(ResultLayer body) implements ResultLayer {
 
-  ResultLayer layer() {
-    return new ResultLayer('R', this::write, this::read);
-  }
-
-  private void write(Object value, DataOutputStream out) throws IOException {
+  @Override
+  public void writeContent(Object value, DataOutputStream out) throws IOException {
     ResponseEntity<?> entity = (ResponseEntity<?>) value;
     Map<String, List<String>> headers = new LinkedHashMap<>();
     entity.getHeaders().forEach(headers::put);
@@ -31,6 +28,7 @@ record ResponseEntityLayer(ResultLayer body) {
                         .filter(Objects::nonNull)
                         .map(text -> Map.entry(header.getKey(), text)))
             .toList();
+    out.write('R');
     out.writeInt(entity.getStatusCode().value());
     out.writeInt(lines.size());
     for (Map.Entry<String, String> line : lines) {
@@ -40,7 +38,9 @@ record ResponseEntityLayer(ResultLayer body) {
     body.write(entity.getBody(), out);
   }
 
-  private Object read(DataInputStream in) throws IOException {
+  @Override
+  public Object readContent(int tag, DataInputStream in) throws IOException {
+    ResultLayer.expect('R', tag);
     ResponseEntity.BodyBuilder entity = ResponseEntity.status(in.readInt());
     for (int lines = in.readInt(); lines > 0; lines--) {
       entity.header(in.readUTF(), in.readUTF());

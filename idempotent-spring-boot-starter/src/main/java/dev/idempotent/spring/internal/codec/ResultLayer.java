@@ -1,10 +1,8 @@
 package dev.idempotent.spring.internal.codec;
 
-import dev.idempotent.spring.ResultCodec;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.lang.reflect.Type;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,50 +10,60 @@ import org.jspecify.annotations.Nullable;
  * Writes and reads one layer of a declared type, such as the {@code Optional} around a value. It is
  * stored as {@code N} for null, or as its tag and its content.
  */
-record ResultLayer(char tag, Writer writer, Reader reader) {
+interface ResultLayer {
 
-  private static final char NULL = 'N';
+  char NULL = 'N';
 
-  /** The result of a void method. */
-  static final ResultLayer NOTHING = new ResultLayer(NULL, (value, out) -> {}, in -> null);
+  /** Writes the tag, and what follows it. */
+  void writeContent(Object value, DataOutputStream out) throws IOException;
 
-  /** An {@code Optional}: {@code O}, then what it holds or null. */
-  static ResultLayer optional(ResultLayer content) {
-    return new ResultLayer(
-        'O',
-        (value, out) -> content.write(((Optional<?>) value).orElse(null), out),
-        in -> Optional.ofNullable(content.read(in)));
-  }
+  @Nullable Object readContent(int tag, DataInputStream in) throws IOException;
 
-  /** Anything else: {@code V}, then the codec's bytes up to the end. */
-  static ResultLayer value(ResultCodec codec, Type type) {
-    return new ResultLayer(
-        'V',
-        (value, out) -> out.write(codec.encode(value, type)),
-        // The stream reads an array, and readAllBytes would take 8 KB for each result.
-        in -> codec.decode(in.readNBytes(in.available()), type));
-  }
-
-  void write(@Nullable Object value, DataOutputStream out) throws IOException {
-    out.write(value == null ? NULL : tag);
-    if (value != null) {
-      writer.write(value, out);
+  default void write(@Nullable Object value, DataOutputStream out) throws IOException {
+    if (value == null) {
+      out.write(NULL);
+    } else {
+      writeContent(value, out);
     }
   }
 
-  @Nullable Object read(DataInputStream in) throws IOException {
-    int stored = in.read();
-    if (stored != NULL && stored != tag) {
+  default @Nullable Object read(DataInputStream in) throws IOException {
+    int tag = in.read();
+    return tag == NULL ? null : readContent(tag, in);
+  }
+
+  static void expect(char expected, int tag) throws IOException {
+    if (tag != expected) {
       throw new IOException("The result was stored for another return type");
     }
-    return stored == NULL ? null : reader.read(in);
   }
 
-  interface Writer {
-    void write(Object value, DataOutputStream out) throws IOException;
+  /** The result of a void method. */
+  record Nothing() implements ResultLayer {
+    @Override
+    public void writeContent(Object value, DataOutputStream out) throws IOException {
+      out.write(NULL);
+    }
+
+    @Override
+    public @Nullable Object readContent(int tag, DataInputStream in) throws IOException {
+      expect(NULL, tag);
+      return null;
+    }
   }
 
-  interface Reader {
-    @Nullable Object read(DataInputStream in) throws IOException;
+  /** An {@code Optional}: {@code O}, then what it holds or null. */
+  record Maybe(ResultLayer content) implements ResultLayer {
+    @Override
+    public void writeContent(Object value, DataOutputStream out) throws IOException {
+      out.write('O');
+      content.write(((Optional<?>) value).orElse(null), out);
+    }
+
+    @Override
+    public Object readContent(int tag, DataInputStream in) throws IOException {
+      expect('O', tag);
+      return Optional.ofNullable(content.read(in));
+    }
   }
 }

@@ -6,6 +6,7 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.lang.reflect.Type;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,39 +36,58 @@ public final class StoredResults {
                     .getIfAvailable(() -> JsonCodec.of(beans, maxBytes)));
   }
 
+  /** Returns the codec for a type that is no method's. */
+  public Replay.Codec of(ResolvableType resultType) {
+    return of(resultType, "a call that returns " + resultType, false);
+  }
+
   /**
    * Returns the codec for a declared type; an {@link IllegalArgumentException} refuses the type.
+   *
+   * @param method names the method in the log
+   * @param sent whether the result is a handler's response body, which only a client sees
    */
-  public Replay.Codec of(ResolvableType resultType) {
-    return new Versioned(layer(resultType), maxBytes);
+  public Replay.Codec of(ResolvableType resultType, String method, boolean sent) {
+    LossLog log = new LossLog(method);
+    return new Versioned(layer(resultType, log, sent), maxBytes, log);
   }
 
-  private ResultLayer layer(ResolvableType declared) {
+  private ResultLayer layer(ResolvableType declared, LossLog log, boolean sent) {
     Class<?> type = declared.toClass();
     if (type == void.class || type == Void.class) {
-      return ResultLayer.NOTHING;
+      return new ResultLayer.Nothing();
     } else if (type == Optional.class) {
-      return ResultLayer.optional(layer(declared.getGeneric()));
+      return new ResultLayer.Maybe(layer(declared.getGeneric(), log, sent));
     } else if (type.getName().equals("org.springframework.http.ResponseEntity")) {
-      return new ResponseEntityLayer(layer(declared.getGeneric())).layer();
+      return new ResponseEntityLayer(layer(declared.getGeneric(), log, sent));
     }
     ResultCodec values = codec.get();
-    DeclaredTypes types =
-        new DeclaredTypes(
-            part -> values instanceof JsonCodec json ? json.whyUnreadable(part) : null);
-    return ResultLayer.value(values, types.resolve(declared));
+    if (values instanceof JsonCodec json) {
+      DeclaredTypes types = new DeclaredTypes(json::whyUnreadable);
+      Place root = new Place(ResolvableType.forType(types.resolve(declared)), json.classes);
+      types.unreadableFields(root).forEach(log::warn);
+      return new ValueLayer(new JsonForms(json, root, sent));
+    }
+    Type resolved = new DeclaredTypes(part -> null).resolve(declared);
+    return new ValueLayer(new CustomForm(values, resolved, new ResultClasses(any -> null), log));
   }
 
-  private record Versioned(ResultLayer layer, int maxBytes) implements Replay.Codec {
+  private record Versioned(ResultLayer layer, int maxBytes, LossLog log) implements Replay.Codec {
 
     @Override
-    public byte @Nullable [] encode(@Nullable Object result) throws IOException {
+    public byte @Nullable [] encode(@Nullable Object result) {
       try {
         BoundedBuffer buffer = new BoundedBuffer(maxBytes);
         buffer.write(VERSION);
         layer.write(result, new DataOutputStream(buffer));
         return buffer.toByteArray();
       } catch (BoundedBuffer.Overflow tooLarge) {
+        return null;
+      } catch (Loss loss) {
+        log.report(loss);
+        return null;
+      } catch (IOException | RuntimeException failure) {
+        log.report(new Loss("cannot be written (" + failure.getClass().getName() + ")", failure));
         return null;
       }
     }
@@ -78,7 +98,12 @@ public final class StoredResults {
       if (in.read() != VERSION) {
         throw new IOException("The result was stored in a later version's format");
       }
-      return layer.read(in);
+      try {
+        return layer.read(in);
+      } catch (Loss loss) {
+        log.report(loss);
+        throw loss;
+      }
     }
   }
 }

@@ -32,6 +32,7 @@ public enum LibraryMember {
   RABBIT_RECOVER(Owner.CHANNEL, "basicRecover", 0),
   NETTY_EVENT_LOOP(Owner.EXECUTOR_MAP, "currentExecutor", 0),
   LETTUCE_SET_SLOTS(Owner.CLUSTER_CONNECTION, "setPartitions", 1),
+  HIBERNATE_UNPROXY(Owner.HIBERNATE, "unproxy", 1),
   // Read as a bean property for durable methods, which are refused if their manager lacks it.
   JDBC_DATA_SOURCE(Owner.JDBC_MANAGER, "getDataSource", 0),
   JPA_DATA_SOURCE(Owner.JPA_MANAGER, "getDataSource", 0);
@@ -129,6 +130,7 @@ public enum LibraryMember {
     CHANNEL("amqp-client", "com.rabbitmq.client.Channel"),
     EXECUTOR_MAP("netty", "io.netty.util.internal.ThreadExecutorMap"),
     CLUSTER_CONNECTION("Lettuce", "io.lettuce.core.cluster.StatefulRedisClusterConnectionImpl"),
+    HIBERNATE("Hibernate", "org.hibernate.Hibernate"),
     JDBC_MANAGER("spring-jdbc", "org.springframework.jdbc.datasource.DataSourceTransactionManager"),
     JPA_MANAGER("spring-orm", "org.springframework.orm.jpa.JpaTransactionManager");
 

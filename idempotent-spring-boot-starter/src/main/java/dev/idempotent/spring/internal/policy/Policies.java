@@ -134,7 +134,11 @@ public final class Policies implements SmartInitializingSingleton {
             ? required(
                     StoredResults.class,
                     "REPLAY needs IdempotentReplayAutoConfiguration, which is excluded")
-                .of(declared.resultType())
+                .of(
+                    declared.resultType(),
+                    method.toString(),
+                    method.isHandler()
+                        && method.isUnder("org.springframework.web.bind.annotation.ResponseBody"))
             : null,
         declared.message,
         // The future of a service outlives its part in the response.

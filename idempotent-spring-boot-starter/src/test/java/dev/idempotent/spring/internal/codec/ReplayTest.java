@@ -28,6 +28,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.domain.Page;
 import org.springframework.http.ResponseEntity;
@@ -142,6 +145,20 @@ class ReplayTest {
   }
 
   @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aMaskIsReplayedToAClientButNotToTheCallerOfAService(CapturedOutput log) {
+    Http http = new Http(TestApp.url(app));
+    String json = "{\"no\":\"" + no + "\"}";
+    http.post("/contact", json);
+    payments.contact(no);
+
+    assertThat(http.post("/contact", json).body()).isEqualTo("{\"phone\":\"139****5678\"}");
+    assertRefused("result_unavailable", () -> payments.contact(no));
+    assertThat(log.getAll()).contains("Payments.contact(String)", "Contact.phone");
+    assertThat(runs()).isEqualTo(2);
+  }
+
+  @Test
   void aTypeVariableIsFilledInFromTheBean() {
     List<Receipt> first = app.getBean(Receipts.class).saveAll(no);
 
@@ -223,6 +240,12 @@ class ReplayTest {
     Broken broken(String no) {
       return new Broken(no);
     }
+
+    @Idempotent(key = "#no", onDuplicate = OnDuplicate.REPLAY)
+    Results.Contact contact(String no) {
+      RUNS.add(no);
+      return new Results.Contact("13912345678");
+    }
   }
 
   abstract static class Repository<T> {
@@ -243,6 +266,13 @@ class ReplayTest {
 
   @RestController
   static class Checkout {
+    @Idempotent(key = "#order.no", onDuplicate = OnDuplicate.REPLAY)
+    @PostMapping("/contact")
+    Results.Contact contact(@RequestBody Order order) {
+      RUNS.add(order.no());
+      return new Results.Contact("13912345678");
+    }
+
     @Idempotent(key = "#order.no", onDuplicate = OnDuplicate.REPLAY)
     @PostMapping("/checkout")
     ResponseEntity<Receipt> checkOut(@RequestBody Order order) {
