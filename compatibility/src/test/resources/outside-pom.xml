@@ -111,6 +111,44 @@
       </dependencies>
     </profile>
     <profile>
+      <id>jetty</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-web</artifactId>
+          <exclusions>
+            <exclusion>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>spring-boot-starter-tomcat</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-jetty</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>undertow</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-web</artifactId>
+          <exclusions>
+            <exclusion>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>spring-boot-starter-tomcat</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-undertow</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>webflux</id>
       <dependencies>
         <dependency>
@@ -166,6 +204,54 @@
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-amqp</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>caffeine</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-cache</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>com.github.ben-manes.caffeine</groupId>
+          <artifactId>caffeine</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>graphql</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-graphql</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- Before Boot 4.1, which has a starter of its own. -->
+    <profile>
+      <id>grpc</id>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.springframework.grpc</groupId>
+            <artifactId>spring-grpc-dependencies</artifactId>
+            <version>${spring-grpc.version}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+      <dependencies>
+        <dependency>
+          <groupId>io.grpc</groupId>
+          <artifactId>grpc-stub</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.grpc</groupId>
+          <artifactId>spring-grpc-server-spring-boot-starter</artifactId>
+          <version>${spring-grpc.version}</version>
         </dependency>
       </dependencies>
     </profile>

@@ -29,6 +29,8 @@ class LinkageTest {
           "springdoc",
           "kafka",
           "rabbit",
+          "graphql",
+          "grpc",
           "tests",
           "linkage");
   private static final Map<Boot, List<Path>> classPaths = new EnumMap<>(Boot.class);
@@ -60,7 +62,7 @@ class LinkageTest {
     assertThat(classPath(Boot.V3_5))
         .map(jar -> jar.getFileName().toString())
         .contains("spring-boot-starter-data-redis-" + Boot.V3_5.version + ".jar")
-        .filteredOn(name -> name.startsWith("spring-"))
+        .filteredOn(name -> name.startsWith("spring-") && !name.matches("spring-(grpc|graphql)-.*"))
         .allMatch(name -> name.matches(".*-[236]\\.\\d+\\.\\d+\\.jar"));
   }
 

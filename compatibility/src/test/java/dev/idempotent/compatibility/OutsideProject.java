@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.FileSystemUtils;
 
-/** A Maven project in a temporary directory, under Boot's own parent POM. */
+/** A project in a temporary directory. Maven builds it under Boot's own parent POM. */
 final class OutsideProject {
   private static final Path SOURCES = Path.of("src/main/java/com/example/outside");
 
@@ -52,6 +52,16 @@ final class OutsideProject {
     return directory.resolve("target/outside-1.jar");
   }
 
+  /** Builds its executable jar from a build.gradle that the test has written. */
+  Path buildWithGradle(String... properties) {
+    FreshClone.installed();
+    Gradle.run(
+        directory,
+        jdk,
+        Stream.concat(Stream.of(properties), Stream.of("bootJar")).toArray(String[]::new));
+    return directory.resolve("build/libs/outside.jar");
+  }
+
   List<Path> classPath() throws IOException {
     maven("dependency:build-classpath", "-Dmdep.outputFile=classpath");
     String classPath = read("classpath");
@@ -65,6 +75,7 @@ final class OutsideProject {
             "-P" + String.join(",", profiles),
             "-Didempotent.version=" + FreshClone.VERSION,
             "-Dspringdoc.version=" + boot.springdoc,
+            "-Dspring-grpc.version=" + boot.springGrpc,
             "-Dredisson.version=" + boot.redisson);
     Maven.run(directory, jdk, Stream.concat(settings, Stream.of(goal)).toArray(String[]::new));
   }

@@ -35,7 +35,7 @@ class ReadmeTest {
     }
   }
 
-  private static String firstBlock(String language) throws IOException {
+  static String firstBlock(String language) throws IOException {
     String readme = Files.readString(FreshClone.installed().resolve("README.md"));
     Matcher block = Pattern.compile("(?s)```" + language + "\n(.*?)```").matcher(readme);
     assertThat(block.find()).as("the README has a block of " + language).isTrue();

@@ -1,6 +1,9 @@
 package dev.idempotent.spring;
 
-/** A bean of this type recognizes failures that are returned instead of thrown. */
+/**
+ * A bean of this type recognizes failures that are returned instead of thrown. A {@link
+ * ResultEnvelope} also gives refusals the same form.
+ */
 @FunctionalInterface
 public interface ResultClassifier {
 

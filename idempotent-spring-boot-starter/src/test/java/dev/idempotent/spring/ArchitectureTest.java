@@ -50,6 +50,8 @@ class ArchitectureTest {
   private static final Map<String, Set<String>> MAY_USE =
       Map.ofEntries(
           Map.entry("compat", Set.of()),
+          Map.entry("classpath", Set.of()),
+          Map.entry("rpc", Set.of()),
           Map.entry("key", Set.of("compat")),
           Map.entry("codec", Set.of("compat")),
           Map.entry("tx", Set.of()),
@@ -194,6 +196,7 @@ class ArchitectureTest {
             "CallerResolver",
             "KeyScope",
             "ResultClassifier",
+            "ResultEnvelope",
             "ResultCodec",
             "IdempotencyKey",
             "NoRepeatSubmit",

@@ -6,7 +6,11 @@ import jakarta.servlet.ServletRequestEvent;
 import jakarta.servlet.ServletRequestListener;
 import jakarta.servlet.http.HttpServletRequest;
 
-/** Ends a claim that has waited for an error page which the server then did not dispatch to. */
+/**
+ * Ends a claim that has waited for an error page which the server then did not dispatch to. Jetty
+ * calls this before its error page, and nothing tells whether one will follow. So there the error
+ * is stored without its page, and a replay has the page made anew.
+ */
 final class RequestEnds implements ServletRequestListener {
 
   private static final String ATTRIBUTE = RequestEnds.class.getName();

@@ -270,7 +270,11 @@ final class ServletExchange implements AsyncListener {
 
   @Override
   public void onError(AsyncEvent event) {
-    cutShort = true;
+    // Undertow also reports the exception that has just left the dispatch, which cuts nothing
+    // short.
+    if (!awaitsErrorPage) {
+      cutShort = true;
+    }
   }
 
   /** Covers a request that was completed without another dispatch. */

@@ -11,7 +11,6 @@ import dev.idempotent.internal.guard.Replay;
 import dev.idempotent.internal.guard.Wording;
 import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.KeyScope;
-import dev.idempotent.spring.ResultClassifier;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.key.Reading;
@@ -61,9 +60,7 @@ public final class Calls {
     this.prefix = properties.keyPrefix();
     this.scope =
         properties.enabled() ? context.getBeanProvider(KeyScope.class).getIfAvailable() : null;
-    this.failures =
-        new ReturnedFailures(
-            context.getBeanProvider(ResultClassifier.class).orderedStream().toList());
+    this.failures = new ReturnedFailures(context);
     this.messages = context;
   }
 
@@ -138,7 +135,7 @@ public final class Calls {
         result ->
             (!policy.replayErrors()
                     && !reply.isFinal(result)
-                    && (reply.reportsFailure() || failures.test(arguments, result)))
+                    && (reply.reportsFailure() || failures.test(policy, arguments, result)))
                 || Boolean.TRUE.equals(test(policy.releaseIf(), arguments, origin, result)),
         codec == null
             ? null

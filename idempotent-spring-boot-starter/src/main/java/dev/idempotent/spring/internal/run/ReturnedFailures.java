@@ -1,8 +1,10 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.ResultClassifier;
+import dev.idempotent.spring.internal.policy.Policy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
@@ -12,7 +14,21 @@ import org.springframework.web.reactive.result.view.Rendering;
 import org.springframework.web.servlet.ModelAndView;
 
 /** Recognizes a failure that was returned instead of thrown. */
-record ReturnedFailures(List<ResultClassifier> classifiers) {
+record ReturnedFailures(List<ResultClassifier> classifiers, @Nullable EnvelopeCheck envelopes) {
+
+  ReturnedFailures(ApplicationContext context) {
+    this(
+        context.getBeanProvider(ResultClassifier.class).orderedStream().toList(),
+        context.getBeanProvider(EnvelopeCheck.class).getIfAvailable());
+  }
+
+  /** Tests the result of an annotated method, and warns if it seems to need a classifier. */
+  boolean test(Policy policy, @Nullable Object[] arguments, @Nullable Object result) {
+    if (envelopes != null) {
+      envelopes.returned(policy, result);
+    }
+    return test(arguments, result);
+  }
 
   /** Returns whether the call that took these arguments and gave this result failed. */
   boolean test(@Nullable Object[] arguments, @Nullable Object result) {

@@ -95,11 +95,13 @@ public final class ProblemAdvice {
       exchange.getAttributes().put(Problem.PAGE_MESSAGE, Objects.toString(error.getMessage(), ""));
       return Mono.error(new ResponseStatusException(status, error.getMessage(), error));
     }
-    exchange.getResponse().setStatusCode(status);
+    JsonAnswer answer = JsonAnswer.of(problem, context);
+    exchange.getResponse().setStatusCode(answer.status());
+    answer.headers().forEach(exchange.getResponse().getHeaders()::put);
     return json.write(
-        Mono.just(problem.body()),
-        BODY,
-        MediaType.APPLICATION_PROBLEM_JSON,
+        Mono.just(answer.body()),
+        ResolvableType.forInstance(answer.body()),
+        answer.type(),
         exchange.getResponse(),
         Map.of());
   }

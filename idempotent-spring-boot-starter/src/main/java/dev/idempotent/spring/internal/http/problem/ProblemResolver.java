@@ -31,9 +31,11 @@ import org.springframework.web.servlet.mvc.method.annotation.ServletInvocableHan
  */
 public final class ProblemResolver implements HandlerExceptionResolver, Ordered {
 
+  private final ApplicationContext context;
   private final Supplier<OwnHandlerResolver> own;
 
   public ProblemResolver(ApplicationContext context) {
+    this.context = context;
     this.own = SingletonSupplier.of(() -> new OwnHandlerResolver(context));
   }
 
@@ -65,11 +67,12 @@ public final class ProblemResolver implements HandlerExceptionResolver, Ordered 
         request.setAttribute(Problem.PAGE_MESSAGE, error.getMessage());
         response.sendError(error.getStatus(), error.getMessage());
       } else {
-        response.setStatus(error.getStatus());
-        json.write(
-            problem.body(),
-            MediaType.APPLICATION_PROBLEM_JSON,
-            new ServletServerHttpResponse(response));
+        JsonAnswer answer = JsonAnswer.of(problem, context);
+        response.setStatus(answer.status().value());
+        answer
+            .headers()
+            .forEach((name, values) -> values.forEach(v -> response.addHeader(name, v)));
+        json.write(answer.body(), answer.type(), new ServletServerHttpResponse(response));
       }
     } catch (IOException clientIsGone) {
       // There is nobody left to tell.
