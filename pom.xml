@@ -25,7 +25,6 @@
   </modules>
 
   <properties>
-    <mutation.threads>2</mutation.threads>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -185,7 +184,7 @@
           <artifactId>pitest-maven</artifactId>
           <version>1.25.9</version>
           <configuration>
-            <threads>${mutation.threads}</threads>
+            <threads>2</threads>
             <timeoutConstant>3000</timeoutConstant>
             <excludedTestClasses>
               <excludedTestClass>*LeakTest</excludedTestClass>

@@ -512,13 +512,19 @@
         <groupId>org.pitest</groupId>
         <artifactId>pitest-maven</artifactId>
         <configuration>
-          <timeoutConstant>10000</timeoutConstant>
+          <timeoutConstant>8000</timeoutConstant>
           <jvmArgs>
             <jvmArg>-Dtest.servers=none</jvmArg>
             <jvmArg>-XX:TieredStopAtLevel=1</jvmArg>
           </jvmArgs>
           <targetTests>
-            <targetTest>dev.idempotent.spring.*</targetTest>
+            <targetTest>dev.idempotent.spring.endings.*</targetTest>
+            <targetTest>dev.idempotent.spring.sameness.*</targetTest>
+            <targetTest>dev.idempotent.spring.internal.method.*</targetTest>
+            <targetTest>dev.idempotent.spring.internal.policy.*</targetTest>
+            <targetTest>dev.idempotent.spring.internal.run.*</targetTest>
+            <targetTest>dev.idempotent.spring.*SetupTest</targetTest>
+            <targetTest>dev.idempotent.spring.*StartupTest</targetTest>
           </targetTests>
         </configuration>
       </plugin>
