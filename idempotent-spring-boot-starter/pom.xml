@@ -15,6 +15,8 @@
 
   <properties>
     <module.name>dev.idempotent.spring</module.name>
+    <!-- Many tests wait for a server, so two JVMs are quicker even on two cores. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -18,6 +18,11 @@ public record FormerKey(String key, String caller, String request, Kind kind) {
 
   private static final long RANDOM_BITS = (1L << 36) - 1;
 
+  /** Returns this key as one that different calls share. */
+  public FormerKey shared() {
+    return kind == Kind.SAME ? new FormerKey(key, caller, request, Kind.SHARED) : this;
+  }
+
   static long marked(long owner) {
     return MARK | (owner & RANDOM_BITS);
   }

@@ -60,19 +60,38 @@ abstract class SameCallerCases extends BothStacks {
     }
     Object principal =
         switch (words[0]) {
+          case "text" -> name;
           case "plain" -> new Plain(name, "t" + fresh);
           case "secret" -> new Account(name, PASSWORD_HASH);
           case "changing" -> new Wallet(new Account(name, ""), fresh, Instant.now());
           case "claims" -> Map.of("sub", name, "iat", fresh);
           case "tenants" -> new Clerk(1, name, "John Smith");
           case "nameless" -> new Badge(name, "buyer");
+          case "flagged" -> new Flagged(name, false);
+          case "seller" -> new Seller(name, "web", List.of("selling"));
+          case "staff" -> new Staff(name, new Department(1));
+          case "inherited" -> new Derived(name);
+          case "bearer" -> new Bearer(name, PASSWORD_HASH + fresh);
           default -> throw new IllegalArgumentException(header);
         };
     return UsernamePasswordAuthenticationToken.authenticated(principal, null, List.of());
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"plain", "secret", "changing", "claims", "tenants", "nameless"})
+  @ValueSource(
+      strings = {
+        "plain",
+        "secret",
+        "changing",
+        "claims",
+        "tenants",
+        "nameless",
+        "flagged",
+        "seller",
+        "staff",
+        "inherited",
+        "bearer"
+      })
   void aPrincipalThatIsAnyObjectIsOneCaller(String kind, CapturedOutput log) {
     for (String path : FRONTS) {
       String first = runs(request(path, "Sign-In", kind + " ann"));
@@ -98,6 +117,9 @@ abstract class SameCallerCases extends BothStacks {
     "X-Api-Key, ''",
     "X-User-Id, ''",
     "satoken, ''",
+    "X-Platform-Token, ''",
+    "X-Forwarded-Email, ''",
+    "Ocp-Apim-Subscription-Key, ''",
     "Cookie, access_token="
   })
   void aCallerWhoSignsInByAHeaderNeverGetsAnothersResponse(String header, String prefix) {
@@ -108,6 +130,26 @@ abstract class SameCallerCases extends BothStacks {
       assertThat(request(path, header, prefix + "bob").to(app)).isEqualTo(DUPLICATE);
       assertThat(request(path).to(app)).isEqualTo(DUPLICATE);
     }
+  }
+
+  @Test
+  void alsoBehindAnAuthorizationHeaderThatAllShare() {
+    runs(request("/header", "Authorization", "Basic d2Vi", "X-Token", "ann"));
+
+    assertThat(request("/header", "Authorization", "Basic d2Vi", "X-Token", "bob").to(app))
+        .isEqualTo(DUPLICATE);
+  }
+
+  @Test
+  void aPrincipalWhoseNameIsItsApiKeyIsHashed() {
+    String key = "sk_live_0123456789abcdef";
+    Sent request = request("/header", "Sign-In", "text " + key, "X-Api-Key", key);
+    String first = runs(request);
+
+    assertThat(request.to(app)).isEqualTo(first);
+    assertThat(app.getBean(WrittenKeys.class).all)
+        .isNotEmpty()
+        .noneMatch(written -> written.contains(key));
   }
 
   @Test
@@ -151,6 +193,8 @@ abstract class SameCallerCases extends BothStacks {
             request("/header", "Authorization", "Bearer secret-" + who).to(app);
             request("/header", "Sign-In", "jwt ann " + who).to(app);
             request("/header").to(app);
+            request("/replayed").to(app);
+            request("/header", "Sign-In", "nameless " + who).to(app);
           }
 
           assertThat(log.getAll().substring(before)).doesNotContain("secret-");
@@ -163,6 +207,8 @@ abstract class SameCallerCases extends BothStacks {
                   line -> assertThat(line).contains("[x-token]"),
                   line -> assertThat(line).contains("refreshed token"),
                   line -> assertThat(line).contains("several issuers"),
+                  line -> assertThat(line).contains("known only by its address"),
+                  line -> assertThat(line).contains("has no id or user name"),
                   line -> assertThat(line).contains("cannot tell from others"));
         });
   }
@@ -249,6 +295,27 @@ abstract class SameCallerCases extends BothStacks {
   record Account(String login, String passwordHash) {}
 
   record Wallet(Account account, long balance, Instant signedInAt) {}
+
+  record Flagged(String phone, boolean admin) {}
+
+  record Seller(String sellerId, String clientId, List<String> roles) {}
+
+  record Department(long id) {}
+
+  record Staff(String staffNo, Department department) {}
+
+  record Bearer(String userId, String jwt) {}
+
+  static class Derived extends Plain {
+    Derived(String userId) {
+      super(userId, "");
+    }
+
+    @Override
+    public String toString() {
+      return "Derived(name=John)";
+    }
+  }
 
   record Badge(String number, String role) {}
 

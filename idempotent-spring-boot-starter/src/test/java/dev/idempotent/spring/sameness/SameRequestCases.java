@@ -97,6 +97,10 @@ abstract class SameRequestCases extends BothStacks {
                 "1",
                 "X-Delivery-Date",
                 "tue"));
+    for (String header : List.of("X-Trace-No", "x-amz-sns-message-id", "Content-Range")) {
+      runs(json("/headers", "").with("traceparent", "1", header, "1"));
+      runs(json("/headers", "").with("traceparent", "1", header, "2"));
+    }
   }
 
   @Test
@@ -113,9 +117,12 @@ abstract class SameRequestCases extends BothStacks {
     assertThat(log).doesNotContain("fills anew");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"/upload", "/upload/from-request"})
-  void anUploadCountsByItsNameAndContent(String path) {
+  @Test
+  void anUploadCountsByItsNameAndContent() {
+    uploadsCountByNameAndContent("/upload");
+  }
+
+  void uploadsCountByNameAndContent(String path) {
     runs(upload(path, "a.txt", "one"));
 
     assertThat(upload(path, "a.txt", "one").to(app)).isEqualTo(DUPLICATE);
@@ -136,7 +143,30 @@ abstract class SameRequestCases extends BothStacks {
 
     assertThat(json("/raw", body).to(app).equals(body)).isTrue();
     assertThat(json("/raw", body).to(app)).isEqualTo(DUPLICATE);
-    assertThat(log).containsOnlyOnce("got a body that cannot be read ahead");
+    assertThat(log).containsOnlyOnce(".raw(");
+  }
+
+  @Test
+  void soIsAFormThatNoArgumentTakes(CapturedOutput log) {
+    assertThat(form("/raw/form", "b=%32&a=1").to(app)).isEqualTo("b=%32&a=1");
+    assertThat(log).containsOnlyOnce(".rawForm(").contains("got a body that cannot be read ahead");
+  }
+
+  @Test
+  void theQueryCountsWhereItIsBoundToALoadedObject() {
+    runs(form("/owners/1/replayed?note=ears", ""));
+
+    assertThat(form("/owners/1/replayed?note=paws", "").to(app)).isEqualTo("key_reused");
+  }
+
+  @Test
+  void aMarkedParameterLeavesTheRestOfARequestWithTheHeaderCompared() {
+    String first = runs(json("/header/signed?sign=a", "[5]").with("Idempotency-Key", "k"));
+
+    assertThat(json("/header/signed?sign=b", "[5]").with("Idempotency-Key", "k").to(app))
+        .isEqualTo(first);
+    assertThat(json("/header/signed?sign=a", "[500]").with("Idempotency-Key", "k").to(app))
+        .isEqualTo("key_reused");
   }
 
   @Test
@@ -167,7 +197,7 @@ abstract class SameRequestCases extends BothStacks {
       Map<String, String> content = requests.content();
       Map<String, String> changed = requests.changed(content);
       String path =
-          (format == Respellings.Format.JSON ? "/stamped" : "/upload/from-request") + "?i=" + i;
+          (format == Respellings.Format.JSON ? "/stamped" : "/owners/1/visits") + "?i=" + i;
 
       runs(requests.spell(path, content));
       assertThat(requests.spell(path, content).to(app)).as("%s", content).isEqualTo(DUPLICATE);
@@ -274,6 +304,12 @@ abstract class SameRequestCases extends BothStacks {
     @PostMapping("/header")
     @IdempotencyKey
     public Mono<String> header() {
+      return runLater();
+    }
+
+    @PostMapping("/header/signed")
+    @IdempotencyKey
+    public Mono<String> headerSigned(@NotInFingerprint @RequestParam String sign) {
       return runLater();
     }
 

@@ -5,6 +5,7 @@ import static dev.idempotent.spring.sameness.Sent.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.idempotent.Idempotent;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.spring.web.IdempotencyKey;
 import dev.idempotent.spring.web.NoRepeatSubmit;
@@ -26,6 +27,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.core.annotation.Order;
 import org.springframework.mock.web.DelegatingServletInputStream;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -33,6 +35,8 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.SessionAttribute;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.multipart.MultipartFile;
 import org.springframework.web.multipart.MultipartHttpServletRequest;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -44,6 +48,40 @@ class SameRequestOnMvcTest extends SameRequestCases {
   @Override
   TestApp application() {
     return onMvc(Visits.class, Handlers.class, Servlet.class, Rereadable.class);
+  }
+
+  @Test
+  void anUploadThatTheHandlerTakesFromTheRequestCountsToo() {
+    uploadsCountByNameAndContent("/upload/from-request?id=1");
+  }
+
+  @Test
+  void readingAheadTakesNothingFromTheHandler() {
+    assertThat(json("/raw/from-holder", "[1]").to(app)).isEqualTo("[1]");
+    assertThat(json("/reread/own-wrapper", "[1]").to(app)).isEqualTo("Rereadable");
+  }
+
+  @Test
+  void besideBoundFieldsOthersMayDiffer() {
+    runs(form("/notified", "no=1&notify_time=1"));
+
+    assertThat(form("/notified", "no=1&notify_time=2").to(app)).isEqualTo(DUPLICATE);
+  }
+
+  @Test
+  void aKeyThatLastsForMinutesDiffersByTheCartAndThatIsSaid(CapturedOutput log) {
+    String cookie =
+        json("/cart", "")
+            .response(app)
+            .headers()
+            .firstValue("Set-Cookie")
+            .orElseThrow()
+            .replaceFirst(";.*", "");
+
+    runs(form("/checkout/keyless", "").with("Cookie", cookie));
+    runs(form("/checkout/keyless", "").with("Cookie", cookie));
+    assertThat(log)
+        .containsOnlyOnce("keyless(List) has no key, and takes an object from the session");
   }
 
   @Test
@@ -76,15 +114,42 @@ class SameRequestOnMvcTest extends SameRequestCases {
       return run();
     }
 
-    @PostMapping(path = "/upload/from-request", consumes = "multipart/form-data")
+    @PostMapping("/upload/from-request")
     @NoRepeatSubmit(ttl = 30)
-    public String uploadFromRequest(MultipartHttpServletRequest request) {
+    public String uploadFromRequest(@RequestParam int id, MultipartHttpServletRequest request) {
       return run();
     }
 
-    @PostMapping("/upload/from-request")
+    @PostMapping("/raw/form")
     @NoRepeatSubmit(ttl = 30)
-    public String formFromRequest(HttpServletRequest request) {
+    public String rawForm(HttpServletRequest request) throws IOException {
+      return raw(request);
+    }
+
+    @PostMapping("/raw/from-holder")
+    @NoRepeatSubmit(ttl = 30)
+    public String fromHolder(HttpServletRequest unused) throws IOException {
+      return raw(
+          ((ServletRequestAttributes) RequestContextHolder.currentRequestAttributes())
+              .getRequest());
+    }
+
+    @PostMapping("/reread/own-wrapper")
+    @NoRepeatSubmit(ttl = 30)
+    public String ownWrapper(HttpServletRequest request) {
+      return request.getClass().getEnclosingClass().getSimpleName();
+    }
+
+    @PostMapping("/notified")
+    @Idempotent
+    public String notified(@RequestParam String no, HttpServletRequest forItsAddress) {
+      return run();
+    }
+
+    @PostMapping("/checkout/keyless")
+    @Idempotent
+    public String keyless(@SessionAttribute List<String> cart) {
+      cart.add("more");
       return run();
     }
 

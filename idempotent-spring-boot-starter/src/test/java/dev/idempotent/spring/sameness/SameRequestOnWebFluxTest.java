@@ -41,10 +41,10 @@ class SameRequestOnWebFluxTest extends SameRequestCases {
       return runLater();
     }
 
-    @PostMapping("/upload/from-request")
+    @PostMapping("/raw/form")
     @NoRepeatSubmit(ttl = 30)
-    public Mono<String> fromRequest(ServerWebExchange exchange) {
-      return runLater();
+    public Mono<String> rawForm(ServerWebExchange exchange) {
+      return raw(exchange.getRequest());
     }
 
     @PostMapping("/raw")

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
+import dev.idempotent.spring.internal.key.Fingerprint;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.spring.web.NoRepeatSubmit;
 import jakarta.persistence.CascadeType;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.hibernate.Hibernate;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -35,7 +37,9 @@ import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.data.repository.NoRepositoryBean;
 import org.springframework.data.repository.Repository;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -90,6 +94,25 @@ class ServiceArgumentsTest {
   }
 
   @Test
+  void whatIsAddedToACollectionThatIsNotLoadedCounts() {
+    checkout.save(cartWith("tea"));
+    Function<String, String> shipWith =
+        item ->
+            new TransactionTemplate(app.getBean(PlatformTransactionManager.class))
+                .execute(
+                    transaction -> {
+                      Cart cart = checkout.load(no);
+                      cart.add(item);
+                      transaction.setRollbackOnly();
+                      return Fingerprint.of(cart);
+                    });
+
+    assertThat(shipWith.apply("cup"))
+        .isEqualTo(shipWith.apply("cup"))
+        .isNotEqualTo(shipWith.apply("pot"));
+  }
+
+  @Test
   void anEntityThatAFormIsBoundToCountsByTheFormsFields() {
     checkout.save(cartWith("tea"));
 
@@ -118,6 +141,7 @@ class ServiceArgumentsTest {
     for (Consumer<Lines> book : List.<Consumer<Lines>>of(checkout::book, checkout::bookByKey)) {
       book.accept(new Lines("a", no));
       book.accept(new Lines("b", no));
+      book.accept(new Lines(null, no));
 
       assertRefused("duplicate_request", () -> book.accept(new Lines("a", no)));
     }

@@ -72,7 +72,10 @@ final class KeyedCalls {
     Sameness sameness =
         new Sameness(
             (arguments, reading) -> Keys.part(Objects.toString(reading.caller(), "")) + ":" + key,
-            chosen != null ? chosen : (arguments, reading) -> request.hash(reading),
+            chosen != null
+                ? chosen
+                : (arguments, reading) ->
+                    request.without(invocation.policy().sameness().leftOut()).hash(reading),
             false,
             null);
     Responses codec =

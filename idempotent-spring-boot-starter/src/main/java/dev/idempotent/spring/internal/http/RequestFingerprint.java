@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RequestFingerprint {
 
-  private final String requestLine;
+  private String requestLine;
   private final Map<String, List<Object>> members = new HashMap<>();
   private @Nullable BodyDigest body;
 
@@ -50,6 +51,12 @@ final class RequestFingerprint {
     return this;
   }
 
+  RequestFingerprint without(Set<String> leftOut) {
+    requestLine = SentRequest.without(leftOut, requestLine);
+    members.keySet().removeAll(leftOut);
+    return this;
+  }
+
   String hash(Reading reading) {
     if (body == null) {
       return Fingerprint.of(requestLine, members, null);
@@ -62,6 +69,15 @@ final class RequestFingerprint {
   /** Returns the hash of what counts for a handler without the header. */
   String hash(SentRequest wanted) {
     members.keySet().removeIf(name -> !wanted.counts(name));
+    if (wanted.fields() == SentRequest.Fields.SHOWN) {
+      // Fields that no argument takes may be new on each attempt, but a file is not.
+      members
+          .values()
+          .removeIf(
+              values ->
+                  values.stream()
+                      .noneMatch(value -> value instanceof List<?> part && part.get(0) != null));
+    }
     String rest = body == null || body.length() == 0 ? null : body.finish();
     return members.isEmpty() && rest == null ? SentRequest.NOTHING : Fingerprint.of(members, rest);
   }

@@ -50,7 +50,8 @@ final class SentRequestWebFilter implements WebFilter {
                 wanting.get().stream()
                     .anyMatch(
                         policy ->
-                            requireNonNull(policy.sameness().sent()).boundBody()
+                            requireNonNull(policy.sameness().sent()).body()
+                                    == SentRequest.Body.BOUND
                                 && serves(policy, exchange)));
     SentRequests.Reactive sent =
         (policy, wanted) ->
@@ -68,13 +69,27 @@ final class SentRequestWebFilter implements WebFilter {
   private Mono<String> fingerprint(
       ReactiveDigestedRequest request, Policy policy, SentRequest wanted) {
     long length = request.getHeaders().getContentLength();
-    if (request.isForm()
-        || wanted.boundBody()
-        || (wanted.handlerReads() && length > 0 && length <= BodyDigest.MAX_BUFFERED)) {
+    boolean parsed = request.isForm() && wanted.fields() == SentRequest.Fields.BOUND;
+    // A form is not read ahead, since the exchange would then have nothing left to parse.
+    boolean readsAhead =
+        wanted.handlerReads()
+            && !request.isForm()
+            && length > 0
+            && length <= BodyDigest.MAX_BUFFERED;
+    if (parsed
+        || wanted.body() == SentRequest.Body.BOUND
+        || (readsAhead && wanted.fields() != SentRequest.Fields.BOUND)) {
       return request.fingerprint("").publishOn(Publishers.SCHEDULER).map(read -> read.hash(wanted));
     }
     boolean hasBody = length > 0 || request.getHeaders().getFirst("Transfer-Encoding") != null;
-    return Mono.just(
-        wanted.handlerReads() && hasBody ? unread.report(policy) : SentRequest.NOTHING);
+    if (!hasBody
+        || wanted.body() == SentRequest.Body.SHOWN
+        || (request.isForm() && wanted.fields() == SentRequest.Fields.SHOWN)) {
+      return Mono.just(SentRequest.NOTHING);
+    }
+    // Somebody's argument resolver may have read it, so the arguments count as they are.
+    return wanted.fields() == SentRequest.Fields.BOUND
+        ? Mono.empty()
+        : Mono.just(unread.report(policy));
   }
 }

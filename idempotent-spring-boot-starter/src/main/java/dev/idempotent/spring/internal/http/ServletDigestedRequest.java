@@ -137,8 +137,12 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
     return form;
   }
 
+  boolean isMultipart() {
+    return isA("multipart/");
+  }
+
   boolean isForm() {
-    return isA("multipart/") || isA(MediaType.APPLICATION_FORM_URLENCODED_VALUE);
+    return isMultipart() || isA(MediaType.APPLICATION_FORM_URLENCODED_VALUE);
   }
 
   boolean isStreamed() {

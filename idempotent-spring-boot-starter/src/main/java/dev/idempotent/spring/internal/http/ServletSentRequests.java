@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.MethodClassKey;
@@ -37,6 +38,10 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
 
   private static final String DIGEST = ServletSentRequests.class.getName();
 
+  private static final Pattern FRAMEWORKS =
+      Pattern.compile(
+          "(org\\.(apache|eclipse|springframework)|io\\.undertow|dev\\.idempotent\\.spring\\.internal)\\..*");
+
   private final Map<MethodClassKey, Boolean> hashesBody = new ConcurrentHashMap<>();
   private final UnreadBodies unread = new UnreadBodies();
   private final ObjectProvider<Policies> policies;
@@ -56,41 +61,73 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
     }
     ServletDigestedRequest request = new ServletDigestedRequest(current.getRequest(), () -> true);
     try {
-      if (request.isForm()) {
+      // Parsing a form that Spring has not parsed would use up its bytes.
+      if (request.isMultipart()
+          || (request.isForm() && wanted.fields() != SentRequest.Fields.NONE)) {
         return request.fields().hash(wanted);
       }
-      if (wanted.boundBody()) {
+      if (wanted.body() == SentRequest.Body.BOUND) {
         return request.getAttribute(DIGEST) instanceof BodyDigest body
             ? new RequestFingerprint("").body(body).hash(wanted)
             : null;
       }
       boolean hasBody =
           request.getContentLengthLong() > 0 || request.getHeader("Transfer-Encoding") != null;
-      return wanted.handlerReads() && hasBody
-          ? readAhead(policy, wanted, arguments)
-          : SentRequest.NOTHING;
+      if (!hasBody || wanted.body() == SentRequest.Body.SHOWN) {
+        return SentRequest.NOTHING;
+      }
+      // Somebody's argument resolver may have read it, so the arguments count as they are.
+      if (!wanted.handlerReads() || wanted.fields() == SentRequest.Fields.BOUND) {
+        return null;
+      }
+      return request.isForm()
+          ? unread.report(policy)
+          : readAhead(policy, wanted, arguments, current);
     } catch (IOException failure) {
       throw new HttpMessageNotReadableException(
           "Could not read the request's body", failure, new ServletServerHttpRequest(request));
     }
   }
 
-  private String readAhead(Policy policy, SentRequest wanted, @Nullable Object[] arguments)
+  private String readAhead(
+      Policy policy,
+      SentRequest wanted,
+      @Nullable Object[] arguments,
+      ServletRequestAttributes current)
       throws IOException {
     Class<?>[] types = policy.method().method().getParameterTypes();
     for (int i = 0; i < types.length; i++) {
+      // The handler may cast the request to a wrapper of the application's.
       if (arguments[i] instanceof HttpServletRequest given
-          && types[i].isAssignableFrom(ServletDigestedRequest.class)) {
+          && types[i].isAssignableFrom(ServletDigestedRequest.class)
+          && FRAMEWORKS.matcher(given.getClass().getName()).matches()) {
         ServletDigestedRequest request =
             given instanceof ServletDigestedRequest ours
                 ? ours
                 : new ServletDigestedRequest(given, () -> true);
+        String hash;
+        try {
+          hash = request.fingerprint("").hash(wanted);
+        } catch (IllegalStateException readerIsInUse) {
+          break;
+        }
         arguments[i] = request;
-        String hash = request.fingerprint("").hash(wanted);
+        expose(request, current);
         return request.isStreamed() ? unread.report(policy) : hash;
       }
     }
     return unread.report(policy);
+  }
+
+  /** Code that asks Spring for the request must find its body too. The servlet undoes this. */
+  private static void expose(HttpServletRequest request, ServletRequestAttributes current) {
+    RequestContextHolder.setRequestAttributes(
+        new ServletRequestAttributes(request, current.getResponse()) {
+          @Override
+          public void registerDestructionCallback(String name, Runnable callback, int scope) {
+            current.registerDestructionCallback(name, callback, scope);
+          }
+        });
   }
 
   @Override
@@ -106,7 +143,7 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
             unknown ->
                 policies.getObject().of(AnnotatedMethod.of(method, owner)).stream()
                     .map(policy -> policy.sameness().sent())
-                    .anyMatch(wanted -> wanted != null && wanted.boundBody()));
+                    .anyMatch(wanted -> wanted != null && wanted.body() == SentRequest.Body.BOUND));
   }
 
   /** With no order this is the last advice, and so sees a body that another has decrypted. */

@@ -1,6 +1,8 @@
 package dev.idempotent.spring.internal.key;
 
+import dev.idempotent.spring.KeyScope;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -13,48 +15,68 @@ import org.springframework.util.StringUtils;
  * Finds the request headers by which an application may tell its users apart without our knowing.
  * Such a header can also be new on each attempt, so it never makes a call another one. It only
  * decides who gets a result.
+ *
+ * @param keysHoldTenant whether a {@link KeyScope} tells tenants apart already
  */
-final class CallerHeaders {
+record CallerHeaders(boolean keysHoldTenant) {
 
   private static final Pattern NAMES_SOMEBODY =
       Pattern.compile(
-          "(?i)(?!sec-)(.*[-_])?(user|uid|account|customer|member|consumer|tenant|merchant|behalf-of)([-_]?(id|name|no|code))?");
+          "(?i)(?!sec-)(.*[-_])?(user(info)?|uid|email|principal|account|customer|member|consumer|behalf-of)([-_]?(id|name|no|code))?");
 
-  private static final Pattern NAMES_TENANT = Pattern.compile("(?i)tenant|merchant");
+  private static final Pattern NAMES_TENANT =
+      Pattern.compile("(?i)(.*[-_])?(tenant|merchant)([-_]?(id|name|no|code))?");
 
   private static final Pattern CREDENTIAL =
       Pattern.compile(
-          "(?i)(?!.*(csrf|xsrf|submit|captcha|idempot|request|form))"
-              + ".*(token|jwt|ticket|auth(orization|entication)?|(api|app|access)[-_]?(key|id)|client[-_]?id|session[-_]?id)");
+          "(?i)(?!(.*[-_])?(csrf|xsrf|submit|captcha|idempot|request|form))"
+              + ".*(token|jwt|ticket|auth(orization|entication)?|(api|app|access|subscription)[-_]?(key|id)|client[-_]?id|session[-_]?id)");
 
   private static final Pattern CREDENTIAL_COOKIE =
       Pattern.compile("(?i)(?!.*(csrf|xsrf))[^=]*(token|jwt|auth)[^=]*=.*");
 
-  private CallerHeaders() {}
+  /** A shorter name may stand in a header by chance. */
+  private static final int SHORTEST_CREDENTIAL = 16;
 
   /**
-   * Returns the headers by their names in lower case. Credentials count only for a stranger, and a
-   * tenant only where keys do not hold one.
+   * Returns the headers, by their names in lower case, that say more than the caller's name does.
    */
-  static SortedMap<String, Object> of(Visitor visitor, boolean stranger, boolean keysHoldTenant) {
+  SortedMap<String, Object> of(Visitor visitor) {
+    String principal = visitor.principal();
     SortedMap<String, Object> found = new TreeMap<>();
     for (String name : visitor.headerNames()) {
-      String value = visitor.header(name);
+      boolean tells =
+          NAMES_SOMEBODY.matcher(name).matches()
+              || (!keysHoldTenant && NAMES_TENANT.matcher(name).matches())
+              || (principal == null
+                  && !name.equalsIgnoreCase("Authorization")
+                  && CREDENTIAL.matcher(name).matches());
+      String value = tells ? visitor.header(name) : null;
       if (StringUtils.hasText(value)
-          && !(keysHoldTenant && NAMES_TENANT.matcher(name).find())
-          && (NAMES_SOMEBODY.matcher(name).matches()
-              || (stranger && CREDENTIAL.matcher(name).matches()))) {
+          && !value.equals(principal)
+          && !value.equals(visitor.sessionId())) {
         found.put(name.toLowerCase(Locale.ROOT), value);
       }
     }
     Set<String> cookies =
         Stream.of(
-                StringUtils.tokenizeToStringArray(stranger ? visitor.header("Cookie") : null, ";"))
+                StringUtils.tokenizeToStringArray(
+                    principal == null ? visitor.header("Cookie") : null, ";"))
             .filter(CREDENTIAL_COOKIE.asMatchPredicate())
             .collect(Collectors.toSet());
     if (!cookies.isEmpty()) {
       found.put("cookie", cookies);
     }
     return found;
+  }
+
+  /** Returns whether the principal's name is the very key or token that the request came with. */
+  static boolean isCredential(String name, Visitor visitor) {
+    return name.length() >= SHORTEST_CREDENTIAL
+        && visitor.headerNames().stream()
+            .anyMatch(
+                header ->
+                    Objects.toString(visitor.header(header), "").endsWith(name)
+                        && CREDENTIAL.matcher(header).matches());
   }
 }

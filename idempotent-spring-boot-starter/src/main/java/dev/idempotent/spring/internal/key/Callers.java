@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.key;
 
+import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.internal.guard.Hash;
 import dev.idempotent.internal.guard.Keys;
 import dev.idempotent.spring.CallerResolver;
@@ -28,12 +29,12 @@ public final class Callers {
   private static final String FIX =
       " Say who calls with idempotent.caller, such as \"header('X-User-Id')\", or with a CallerResolver bean.";
 
-  /** How long before a session's start its first request may have ended. */
-  private static final Duration SLACK = Duration.ofMinutes(1);
+  /** A client that has its cookie has had its response, so only a hasty click comes again. */
+  private static final Duration NEW_SESSION = Duration.ofMinutes(1);
 
   private final @Nullable CallerResolver resolver;
   private final @Nullable String onlyIssuer;
-  private final boolean hasTenants;
+  private final CallerHeaders callerHeaders;
   private final AtomicReference<@Nullable String> firstIssuer = new AtomicReference<>();
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private volatile boolean severalIssuers;
@@ -50,7 +51,8 @@ public final class Callers {
       @Nullable String onlyIssuer,
       ListableBeanFactory beans) {
     this.onlyIssuer = onlyIssuer;
-    this.hasTenants = beans.getBeanNamesForType(KeyScope.class, true, false).length > 0;
+    this.callerHeaders =
+        new CallerHeaders(beans.getBeanNamesForType(KeyScope.class, true, false).length > 0);
     this.resolver =
         resolver == null && StringUtils.hasText(expression)
             ? resolverOf(expression, beans)
@@ -104,24 +106,19 @@ public final class Callers {
   }
 
   /**
-   * Returns who this caller was if a request within the ttl may have started its session; else
-   * null. The second click of a new visitor carries the cookie that the first one was given.
+   * Returns who this caller was before a session that has only just begun; else null. The second
+   * click of a new visitor carries the cookie that the first one was given.
    */
-  public @Nullable Caller beforeSession(
-      Visitor visitor, Caller now, Duration ttl, boolean byAddress) {
+  public @Nullable Caller beforeSession(Visitor visitor, Caller now, boolean byAddress) {
     Duration age =
         resolver == null && now.name() != null && now.name().startsWith("session=")
             ? visitor.sessionAge()
             : null;
-    if (age == null || age.compareTo(ttl.plus(SLACK)) > 0) {
+    if (age == null || age.compareTo(NEW_SESSION) > 0) {
       return null;
     }
     Visitor earlier = visitor.beforeSession();
-    return new Caller(
-        guess(earlier, byAddress).name(),
-        hash(CallerHeaders.of(earlier, true, hasTenants)),
-        "",
-        null);
+    return new Caller(guess(earlier, byAddress).name(), now.headers(), "", null);
   }
 
   /** Returns whether one name may have stood for callers from different issuers. */
@@ -131,9 +128,16 @@ public final class Callers {
 
   private Caller guess(Visitor visitor, boolean byAddress) {
     Principal principal = visitor.user();
-    Caller signedIn = principal == null ? null : PrincipalNames.of(principal);
-    if (signedIn != null && signedIn.name() != null) {
-      return signedIn;
+    Caller signedIn = principal == null ? null : PrincipalNames.of(principal, this::warnOfUnnamed);
+    String name = signedIn == null ? null : signedIn.name();
+    if (signedIn != null && name != null) {
+      return CallerHeaders.isCredential(name.substring("user=".length()), visitor)
+          ? new Caller(
+              "user=" + Keys.hashed(name),
+              "",
+              "",
+              new Caller.Former(name, FormerKey.Kind.SAME, true))
+          : signedIn;
     }
     if (signedIn != null) {
       warn(
@@ -160,8 +164,7 @@ public final class Callers {
           "bearer",
           "There is no principal, so callers are told apart by their Authorization header. A retry that comes with a refreshed token runs again.");
     }
-    SortedMap<String, Object> headers =
-        CallerHeaders.of(visitor, name.isEmpty() || name.startsWith("address="), hasTenants);
+    SortedMap<String, Object> headers = callerHeaders.of(visitor);
     if (!headers.isEmpty()) {
       warn(
           "headers",
@@ -186,6 +189,25 @@ public final class Callers {
           "Tokens come from several issuers, whose subjects share their keys. Of two callers with one subject who send one key, the second is refused.");
     }
     return issuer.equals(onlyIssuer) ? "" : Keys.hashed(issuer);
+  }
+
+  /** Notes that a result is kept for this caller. */
+  public void keepsResultFor(Caller caller) {
+    if (resolver == null
+        && caller.headers().isEmpty()
+        && Objects.toString(caller.name(), "").startsWith("address=")) {
+      warn(
+          "address",
+          "REPLAY got a caller that is known only by its address, so another one there who sends the same key and arguments gets its result.");
+    }
+  }
+
+  private void warnOfUnnamed(Class<?> principal) {
+    warn(
+        "unnamed",
+        "The principal "
+            + principal.getName()
+            + " has no id or user name, so all its fields but times count. If one changes between two attempts, the retry runs again.");
   }
 
   private static String hash(Map<String, Object> headers) {

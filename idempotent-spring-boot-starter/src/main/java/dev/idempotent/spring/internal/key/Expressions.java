@@ -81,8 +81,9 @@ public final class Expressions {
     SpelNode written = parse(attribute, source);
     new ExpressionCheck(attribute, false, positions, types, beans).check(written, true);
     StandardEvaluationContext shared = newContext();
-    shared.setMethodResolvers(List.of(new KeyMethods(source)));
-    return new KeyExpression(this, shared, source, parse(attribute, Join.rewrite(source, written)));
+    KeyText text = new KeyText(source, written);
+    shared.setMethodResolvers(List.of(new KeyMethods(text)));
+    return new KeyExpression(this, shared, text, parse(attribute, Join.rewrite(source, written)));
   }
 
   /** Returns what gives the fingerprint of a value, in which null is as good as any other. */
@@ -105,10 +106,11 @@ public final class Expressions {
     SpelNode tree = parse(attribute, source);
     new ExpressionCheck(attribute, seesResult, positions, types, beans).check(tree, true);
     StandardEvaluationContext shared = newContext();
+    KeyText text = new KeyText(source, tree);
     return (arguments, reading, result) -> {
       Map<String, ?> extra = seesResult ? Collections.singletonMap("result", result) : Map.of();
       return tree.getTypedValue(
-          new Evaluation(shared, source, arguments, extra, new ExpressionRoot(reading)));
+          new Evaluation(shared, text, arguments, extra, new ExpressionRoot(reading)));
     };
   }
 
@@ -126,19 +128,19 @@ public final class Expressions {
    * built anew for each call, which is slower, and knows the names of one declaration only.
    */
   final class Evaluation extends ExpressionState {
-    private final String source;
+    private final KeyText text;
     private final @Nullable Object[] arguments;
     private final Map<String, ?> extra;
     private final Reading reading;
 
     Evaluation(
         EvaluationContext shared,
-        String source,
+        KeyText text,
         @Nullable Object[] arguments,
         Map<String, ?> extra,
         ExpressionRoot root) {
       super(shared, new TypedValue(root), CONFIGURATION);
-      this.source = source;
+      this.text = text;
       this.arguments = arguments;
       this.extra = extra;
       this.reading = root.reading;
@@ -159,7 +161,7 @@ public final class Expressions {
         return new TypedValue(new Join(marker.hasLiteral(), left));
       }
       return left instanceof Join join
-          ? new TypedValue(join.finish(right, source, reading))
+          ? new TypedValue(join.finish(right, text, reading))
           : super.operate(operation, left, right);
     }
   }

@@ -23,6 +23,22 @@ public final class FieldSearch {
                     && ClassLayout.of(field.getDeclaringClass()).stamps().contains(field));
   }
 
+  /** Returns whether the type itself has the id of an entity. */
+  public static boolean isEntity(Class<?> type) {
+    return ownFields(type).stream().anyMatch(Identity::isId);
+  }
+
+  private static List<Field> ownFields(Class<?> type) {
+    try {
+      return type.isInterface() || type.isArray() || type.isEnum()
+          ? List.of()
+          : ClassLayout.of(type).fields();
+    } catch (IllegalStateException | LinkageError namesAnAbsentClass) {
+      // A call may never hold such an object, so this must not stop the start.
+      return List.of();
+    }
+  }
+
   /** Returns the names of those that are marked {@link NotInFingerprint}. */
   public static Stream<String> leftOut(ResolvableType type) {
     return fieldsOf(type)
@@ -46,13 +62,14 @@ public final class FieldSearch {
         raw.isArray() ? new ResolvableType[] {type.getComponentType()} : type.getGenerics()) {
       collect(part, seen, found);
     }
-    for (Field field :
-        raw.isInterface() || raw.isArray() || raw.isEnum()
-            ? List.<Field>of()
-            : ClassLayout.of(raw).fields()) {
+    for (Field field : ownFields(raw)) {
       found.add(field);
       if (!field.isAnnotationPresent(NotInFingerprint.class)) {
-        collect(ResolvableType.forField(field, type), seen, found);
+        try {
+          collect(ResolvableType.forField(field, type), seen, found);
+        } catch (TypeNotPresentException absentTypeArgument) {
+          // No call can hold an object of it.
+        }
       }
     }
   }

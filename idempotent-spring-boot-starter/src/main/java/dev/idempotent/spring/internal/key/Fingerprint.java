@@ -96,6 +96,9 @@ public final class Fingerprint {
     int depth = depthsOnPath.size();
     Integer earlier = depthsOnPath.putIfAbsent(value, depth);
     if (earlier != null) {
+      if (reading.isAsReleased()) {
+        throw unusable("a " + value.getClass().getName() + " refers to itself");
+      }
       shallowestReferredTo = Math.min(shallowestReferredTo, earlier);
       return tagged('^', new byte[] {(byte) (depth - earlier)});
     }
@@ -123,7 +126,7 @@ public final class Fingerprint {
     byte[] encoded = container(value, layout);
     List<Object> more = List.of();
     if (layout.kind() == ClassLayout.Kind.CONTAINER) {
-      more = members(value, layout);
+      more = layout.fields().isEmpty() ? more : List.of(members(value, layout));
     } else if (!reading.isComparing()) {
       more = StandIns.fileName(value, layout);
     }

@@ -14,28 +14,84 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Picks from an object that stands for a person, such as a principal, what says who that is. The
- * rest changes between two requests: a token, the time of a sign-in, a balance.
+ * rest changes between two requests: a token, the time of a sign-in, a balance. In doubt a member
+ * counts, since two people must never be taken for one.
  */
 public final class Identity {
 
   private static final int MAX_DEPTH = 3;
-  private static final String PERSON = "(user|account|member|customer|client|employee|admin|login)";
 
-  /** A member that names one person. */
+  /** A member that names one person, if it is the object's own. */
   private static final Pattern PERSONAL =
-      Pattern.compile("(?i)id|uid|sub|subject|e_?mail|open_?id|" + PERSON + "_?(id|no|name|code)?");
+      Pattern.compile("(?i)id|uid|sub|subject|e_?mail|account|(user|login)_?(id|name)?");
 
-  /** A member that says among whom that name is unique. */
-  private static final Pattern REALM =
+  /** A member that holds the person, in a wrapper such as a token. */
+  private static final Pattern HOLDER =
+      Pattern.compile("(?i)\\w*(user|account|member)(info)?|principal|object|claims|attributes");
+
+  /** Any other id, and what says among whom a name is unique. */
+  private static final Pattern QUALIFYING =
       Pattern.compile(
-          "(?i)iss|.*(issuer|tenant|realm|org|company|domain|type|kind|shop|store|site|region|provider|merchant)(ani[sz]ation)?_?(id|no|name|code)?");
+          "(?i)(?!(request|trace|span|session|token|correlation)_?id)"
+              + "(iss|.*(id|no|number|code|phone|mobile|issuer|tenant|realm|org|organi[sz]ation|company|domain|type|kind|shop|store|site|region|provider))");
 
   private Identity() {}
 
   /** Returns what to fingerprint in the object's place, or null if nothing of it can be read. */
   public static @Nullable Object of(Object person) {
-    Object named = read(person, true, 0);
-    return named != null ? named : read(person, false, 0);
+    return read(person, isNamed(person), 0);
+  }
+
+  /** Returns whether some member is known to name the person. If not, all members count. */
+  static boolean isNamed(Object person) {
+    return isNamed(person, 0);
+  }
+
+  private static boolean isNamed(Object value, int depth) {
+    return isProxy(value)
+        || (depth < MAX_DEPTH
+            && members(value).entrySet().stream()
+                .anyMatch(
+                    member ->
+                        isValue(member.getValue())
+                            ? PERSONAL.matcher(member.getKey()).matches()
+                                && !member.getValue().toString().matches("\\s*|0|true|false")
+                            : HOLDER.matcher(member.getKey()).matches()
+                                && isNamed(member.getValue(), depth + 1)));
+  }
+
+  private static @Nullable Object read(Object value, boolean namesOnly, int depth) {
+    if (isProxy(value)) {
+      return ofEntity(value);
+    }
+    Map<String, Object> kept = new HashMap<>();
+    (depth < MAX_DEPTH ? members(value) : Map.<String, Object>of())
+        .forEach(
+            (name, member) -> {
+              boolean counts = !namesOnly || isName(name);
+              // Of a member such as "TenantId tenant", everything counts.
+              Object content =
+                  isValue(member)
+                      ? (counts ? member : null)
+                      : read(member, !counts || isNamed(member, depth + 1), depth + 1);
+              if (content != null) {
+                kept.put(name, content);
+              }
+            });
+    // The class tells customer 1 from clerk 1.
+    return kept.isEmpty()
+        ? null
+        : List.of(value instanceof Map ? "" : value.getClass().getSimpleName(), kept);
+  }
+
+  /** Returns whether a text holds every value of what {@link #of} has returned. */
+  static boolean isShownIn(String text, Object identity) {
+    if (identity instanceof List<?> typed && typed.get(1) instanceof Map<?, ?> kept) {
+      return kept.values().stream().allMatch(member -> isShownIn(text, member));
+    }
+    return Pattern.compile("[=:] ?['\"]?" + Pattern.quote(identity.toString()))
+        .matcher(text)
+        .find();
   }
 
   /**
@@ -43,19 +99,19 @@ public final class Identity {
    */
   static boolean holdsOnlyNames(Object person) {
     Map<String, Object> members = members(person);
-    return !members.isEmpty()
+    return isNamed(person)
         && members.size() == ClassLayout.of(person.getClass()).fields().size()
         && members.entrySet().stream()
             .allMatch(
                 member ->
-                    Scalars.text(member.getValue()) != null
+                    isValue(member.getValue())
                         && (isName(member.getKey()) || member.getKey().equals("name")));
   }
 
   /** Returns the entity's class and id, or null if it is none. */
   public static @Nullable Object ofEntity(Object entity) {
     ClassLayout layout = ClassLayout.of(entity.getClass());
-    if (layout.library() == StandIns.Library.HIBERNATE_PROXY) {
+    if (isProxy(entity)) {
       return StandIns.of(entity, layout.library());
     }
     return layout.fields().stream()
@@ -69,59 +125,17 @@ public final class Identity {
         .orElse(null);
   }
 
-  public static boolean isEntity(Class<?> type) {
-    return ClassLayout.of(type).fields().stream().anyMatch(Identity::isId);
-  }
-
-  private static boolean isId(Field field) {
+  static boolean isId(Field field) {
     return Stream.of(field.getAnnotations())
         .anyMatch(each -> each.annotationType().getSimpleName().matches("(Embedded|Table)?Id"));
   }
 
-  /** With {@code byName}, returns null unless some member names the person; else takes them all. */
-  private static @Nullable Object read(Object value, boolean byName, int depth) {
-    if (ClassLayout.of(value.getClass()).library() == StandIns.Library.HIBERNATE_PROXY) {
-      return ofEntity(value);
-    }
-    Map<String, Object> members = depth < MAX_DEPTH ? members(value) : Map.of();
-    boolean namesItself =
-        members.entrySet().stream()
-            .anyMatch(
-                member ->
-                    PERSONAL.matcher(member.getKey()).matches() && isValue(member.getValue()));
-    boolean named = namesItself;
-    Map<String, Object> kept = new HashMap<>();
-    for (Map.Entry<String, Object> member : members.entrySet()) {
-      boolean isName = isName(member.getKey());
-      if (isValue(member.getValue())) {
-        if (isName || !byName) {
-          kept.put(member.getKey(), member.getValue());
-        }
-      } else if (isName || !namesItself) {
-        Object inner =
-            isName
-                ? innerName(member.getValue(), depth)
-                : read(member.getValue(), byName, depth + 1);
-        if (inner != null) {
-          kept.put(member.getKey(), inner);
-          named |= !REALM.matcher(member.getKey()).matches();
-        }
-      }
-    }
-    // The class tells customer 1 from clerk 1.
-    return (byName ? named : !kept.isEmpty())
-        ? List.of(value instanceof Map ? "" : value.getClass().getSimpleName(), kept)
-        : null;
-  }
-
-  /** For a member such as {@code UserId id} or {@code Tenant tenant}. */
-  private static @Nullable Object innerName(Object value, int depth) {
-    Object named = read(value, true, depth + 1);
-    return named != null ? named : read(value, false, depth + 1);
+  private static boolean isProxy(Object value) {
+    return ClassLayout.of(value.getClass()).library() == StandIns.Library.HIBERNATE_PROXY;
   }
 
   private static boolean isName(String member) {
-    return PERSONAL.matcher(member).matches() || REALM.matcher(member).matches();
+    return PERSONAL.matcher(member).matches() || QUALIFYING.matcher(member).matches();
   }
 
   private static boolean isValue(Object value) {
@@ -133,7 +147,7 @@ public final class Identity {
   private static Map<String, Object> members(Object value) {
     Map<String, Object> members = new HashMap<>();
     ClassLayout layout = ClassLayout.of(value.getClass());
-    if (value instanceof Map<?, ?> map) {
+    if (value instanceof Map<?, ?> map && layout.library() == StandIns.Library.NONE) {
       map.forEach((name, member) -> members.put(String.valueOf(name), member));
     } else if (layout.kind() == ClassLayout.Kind.FIELDS) {
       for (Field field : layout.fields()) {

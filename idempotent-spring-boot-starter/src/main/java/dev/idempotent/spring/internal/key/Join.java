@@ -47,15 +47,15 @@ record Join(boolean hasLiteral, @Nullable Object left) {
   /**
    * Returns {@code left + right}. Errors show the source, which is the key as the user wrote it.
    */
-  @Nullable Object finish(@Nullable Object right, String source, Reading reading) {
+  @Nullable Object finish(@Nullable Object right, KeyText text, Reading reading) {
     if (!(left instanceof Number && right instanceof Number)) {
-      return KeyExpression.text(left, source, reading) + KeyExpression.text(right, source, reading);
+      return text.of(left, reading) + text.of(right, reading);
     }
     if (hasLiteral) {
       return SUM.getValue(List.of(left, right));
     }
     throw new IllegalStateException(
         "The key %s adds two numbers, so 1 + 4 and 2 + 3 would be one call; write {#a, #b}"
-            .formatted(source));
+            .formatted(text.source));
   }
 }

@@ -4,7 +4,6 @@ import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.internal.guard.Hash;
 import dev.idempotent.internal.guard.Keys;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +16,7 @@ import org.springframework.expression.spel.SpelNode;
  * A parsed {@code key}, which a front evaluates for each call. If any value in it is absent, the
  * call gets no key, and not one such as "null" that unrelated calls would share.
  */
-record KeyExpression(Expressions method, EvaluationContext shared, String source, SpelNode tree)
+record KeyExpression(Expressions method, EvaluationContext shared, KeyText text, SpelNode tree)
     implements Reading.Formula {
 
   private static final Set<SpelMessage> ABSENT_ON_THE_WAY =
@@ -34,25 +33,25 @@ record KeyExpression(Expressions method, EvaluationContext shared, String source
     ExpressionRoot root = new ExpressionRoot(reading);
     Object value;
     try {
-      value = tree.getValue(method.new Evaluation(shared, source, arguments, Join.MARKERS, root));
+      value = tree.getValue(method.new Evaluation(shared, text, arguments, Join.MARKERS, root));
     } catch (SpelEvaluationException failure) {
       if (ABSENT_ON_THE_WAY.contains(failure.getMessageCode())) {
-        throw UnusableKeyException.missing("something on the way to " + source + " is null");
+        throw UnusableKeyException.missing("something on the way to " + text.source + " is null");
       }
       throw failure;
     }
-    String key =
-        value instanceof List<?> parts && !hasFields(parts, reading)
-            ? joined(parts, reading)
-            : text(value, source, reading);
+    String key = value instanceof String plain ? plain : textOf(value, reading);
     if (key.isBlank()) {
-      throw UnusableKeyException.missing(source + " is blank");
+      throw UnusableKeyException.missing(text.source + " is blank");
     }
     return root.readCredential() ? Hash.of(key) : key;
   }
 
-  private String joined(List<?> parts, Reading reading) {
-    List<String> texts = parts.stream().map(part -> text(part, source, reading)).toList();
+  private String textOf(@Nullable Object value, Reading reading) {
+    if (!(value instanceof List<?> parts) || hasFields(parts, reading)) {
+      return text.of(value, reading);
+    }
+    List<String> texts = parts.stream().map(part -> text.of(part, reading)).toList();
     return texts.stream().allMatch(String::isBlank)
         ? ""
         : texts.stream().map(Keys::part).collect(Collectors.joining(":"));
@@ -62,22 +61,5 @@ record KeyExpression(Expressions method, EvaluationContext shared, String source
   private static boolean hasFields(List<?> list, Reading reading) {
     return !ClassLayout.of(list.getClass()).fields().isEmpty()
         && reading.revises(FormerKey.Kind.SHARED);
-  }
-
-  /** Returns a scalar as it reads, and any other object as the hash of its content. */
-  static String text(@Nullable Object value, String source, Reading reading) {
-    if (value instanceof String plain) {
-      return plain;
-    }
-    Object present = value instanceof Optional<?> optional ? optional.orElse(null) : value;
-    if (present == null || Texts.isAbsent(present)) {
-      throw UnusableKeyException.missing("null in " + source);
-    }
-    String text = Scalars.text(present);
-    if (text == null && ClassLayout.of(present.getClass()).kind() == ClassLayout.Kind.SKIPPED) {
-      throw new IllegalStateException(
-          source + " gives a " + present.getClass().getName() + ", which identifies nothing");
-    }
-    return text != null ? text : reading.fingerprint(present);
   }
 }

@@ -5,9 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.expression.AccessException;
@@ -31,11 +29,10 @@ final class KeyMethods extends ReflectiveMethodResolver {
   private static final Pattern READING =
       Pattern.compile("as(Text|String|Int|Long|Double)|(int|long|double)Value|toString|hashCode");
 
-  private final String source;
-  private final AtomicBoolean warned = new AtomicBoolean();
+  private final KeyText key;
 
-  KeyMethods(String source) {
-    this.source = source;
+  KeyMethods(KeyText key) {
+    this.key = key;
   }
 
   @Override
@@ -51,7 +48,7 @@ final class KeyMethods extends ReflectiveMethodResolver {
             && !(name.equals("toString") && argumentTypes.size() == 2);
     // Null fits several of String.valueOf's overloads.
     if (joins && name.equals("valueOf") && argumentTypes.get(0) == null) {
-      throw UnusableKeyException.missing("null in " + source);
+      key.metAbsent(1, true);
     }
     MethodExecutor method = super.resolve(context, target, name, argumentTypes);
     if (method == null || !(reads || joins)) {
@@ -65,8 +62,8 @@ final class KeyMethods extends ReflectiveMethodResolver {
 
   private TypedValue read(Object value, String method, TypedValue result) {
     if (Texts.isAbsent(value)) {
-      // As null, so that a default after ?: applies.
-      return TypedValue.NULL;
+      key.metAbsent(1, true);
+      return result;
     }
     boolean isAddress =
         method.equals("hashCode")
@@ -93,12 +90,8 @@ final class KeyMethods extends ReflectiveMethodResolver {
         checked[i] = byContent(value);
       }
     }
-    if (absent > 0 && absent == arguments.length - first) {
-      throw UnusableKeyException.missing("null in " + source);
-    }
     if (absent > 0) {
-      warn(
-          "writes an absent value as text, so the calls that lack it share a key if they agree in the rest. If that is meant, write {#a, #b ?: 'none'}.");
+      key.metAbsent(absent, true);
     }
     return checked;
   }
@@ -110,16 +103,10 @@ final class KeyMethods extends ReflectiveMethodResolver {
   }
 
   private String byContent(Object value) {
-    warn(
+    key.warn(
         "would hold the address of a "
             + value.getClass().getName()
             + ", which no duplicate shares, so its content counts instead. Write the object itself, or better its id.");
     return Fingerprint.of(value);
-  }
-
-  private void warn(String problem) {
-    if (warned.compareAndSet(false, true)) {
-      LogFactory.getLog(KeyMethods.class).warn("The key " + source + " " + problem);
-    }
   }
 }

@@ -4,6 +4,7 @@ import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.internal.guard.Keys;
 import java.security.Principal;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.AuthenticatedPrincipal;
@@ -31,12 +32,16 @@ final class PrincipalNames {
 
   private static final Pattern SECRET =
       Pattern.compile(
-          "(?i)pass|pwd|secret|token|hash|salt|key|credential|\\b(pin|otp|ssn)\\b|card|\\$2[aby]\\$");
+          "(?i)pass|pwd|secret|token|jwt|session|cookie|sign(ature)?=|hash|salt|key|credential|[\\w+/]{20}|\\b(pin|otp|ssn)\\b|card|\\$2[aby]\\$");
 
   private PrincipalNames() {}
 
-  /** Returns a caller without a name if nothing of the principal can be read. */
-  static Caller of(Principal principal) {
+  /**
+   * Returns a caller without a name if nothing of the principal can be read.
+   *
+   * @param unnamed is told of a class that counts by all its fields
+   */
+  static Caller of(Principal principal, Consumer<Class<?>> unnamed) {
     String text = principal.getName();
     Object subject = SECURITY ? Security.subjectOf(principal) : principal;
     Caller plain = new Caller(text == null ? null : "user=" + text);
@@ -50,12 +55,18 @@ final class PrincipalNames {
         : !text.equals(subject.toString())) {
       return plain;
     }
-    if (listsFields && !isAddress && Identity.holdsOnlyNames(subject)) {
-      return plain;
-    }
     Object identity = Identity.of(subject);
     if (identity == null) {
       return new Caller(isAddress ? null : "user=" + Keys.hashed(text));
+    }
+    // A superclass's fields, say, may be missing from the text.
+    boolean showsAll = listsFields && Identity.isShownIn(text, identity);
+    boolean secret = SECRET.matcher(text).find();
+    if (showsAll && !isAddress && !secret && Identity.holdsOnlyNames(subject)) {
+      return plain;
+    }
+    if (!Identity.isNamed(subject)) {
+      unnamed.accept(subject.getClass());
     }
     boolean newEachTime = isAddress && !ClassLayout.overrides(subject.getClass(), "hashCode");
     return new Caller(
@@ -65,9 +76,7 @@ final class PrincipalNames {
         newEachTime
             ? null
             : new Caller.Former(
-                "user=" + text,
-                listsFields ? FormerKey.Kind.SAME : FormerKey.Kind.SHARED,
-                SECRET.matcher(text).find()));
+                "user=" + text, showsAll ? FormerKey.Kind.SAME : FormerKey.Kind.SHARED, secret));
   }
 
   /** Returns the issuer of the principal's token, if it has one. */

@@ -83,6 +83,10 @@ public final class Reading {
     return stamp;
   }
 
+  boolean isAsReleased() {
+    return asReleased;
+  }
+
   boolean isComparing() {
     return comparing;
   }

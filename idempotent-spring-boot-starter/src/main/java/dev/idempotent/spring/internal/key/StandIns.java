@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Stream;
-import org.hibernate.Hibernate;
+import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
 import org.jspecify.annotations.Nullable;
@@ -73,8 +73,10 @@ final class StandIns {
       return List.of(entity.getPersistentClass().getSimpleName(), entity.getInternalIdentifier());
     }
 
-    static boolean isLoaded(Object collection) {
-      return Hibernate.isInitialized(collection);
+    /** One that has been added to counts as loaded, or the additions would not be seen. */
+    static boolean isLoaded(Object value) {
+      PersistentCollection<?> collection = (PersistentCollection<?>) value;
+      return collection.wasInitialized() || collection.hasQueuedOperations();
     }
   }
 

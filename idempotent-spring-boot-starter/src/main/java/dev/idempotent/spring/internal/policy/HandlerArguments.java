@@ -12,6 +12,7 @@ import dev.idempotent.spring.internal.key.JsonContent;
 import dev.idempotent.spring.internal.key.Reading;
 import java.security.Principal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,8 +21,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -42,15 +43,17 @@ final class HandlerArguments {
 
   private static final String BIND = "org.springframework.web.bind.annotation.";
   private static final String TRACING =
-      "(.*[-_])?(trace(parent|state|_?id)?|span(_?id)?|b3|sw8|baggage|correlation(_?id)?)([-_].*)?";
+      "traceparent|tracestate|b3|x-b3-.*|sw8(-.*)?|baggage|uber-trace-id|x-cloud-trace-context|(x-(amzn-)?)?(trace|span)[-_]?id";
 
-  /** What clients and proxies set anew for each attempt, or for their own ends. */
+  /**
+   * What clients and proxies set anew for each attempt, and what changes with a body's spelling.
+   */
   private static final Pattern INCIDENTAL_HEADER =
       Pattern.compile(
           "(?i)"
               + TRACING
-              + "|(.*-)?(req(uest)?-?(id|start|time)|nonce|timestamp|sign(ature)?|forwarded|real-ip|retry|attempt|envoy|amzn?|datadog|newrelic|csrf|xsrf|submit-token)(-.*)?"
-              + "|(accept|content|cf|sec|proxy)-.*|accept|authorization|cache-control|connection|cookie|date|host|origin|pragma|priority|referer|user-agent|via");
+              + "|(x-(amzn-)?)?(correlation-id|req(uest)?-?(id|start|time)|nonce|timestamp|retry-(count|attempt)|[cx]srf-token|submit-token)"
+              + "|x-(envoy|datadog)-.*|x-amz-cf-id|cf-ray|newrelic|sentry-trace|content-(length|type|md5)|connection|date");
 
   private static final Pattern INCIDENTAL_ATTRIBUTE =
       Pattern.compile(
@@ -58,13 +61,18 @@ final class HandlerArguments {
               + TRACING
               + "|req(uest)?[-_]?id|(start(ed)?|begin|request|received)[-_]?(time|at|millis|nanos)");
 
+  /** Names an annotation or a type that stands for whoever is signed in. */
   private static final Pattern PERSON =
-      Pattern.compile("(?i).*(user|login|principal|auth|member).*");
+      Pattern.compile(
+          "AuthenticationPrincipal|CurrentSecurityContext|(Current|Logged(In)?|Login|Auth(enticated)?|Session)(User|Member|Account)");
 
   private final AnnotatedMethod method;
   private final List<Role> roles = new ArrayList<>();
   private final Set<String> leftOut = new HashSet<>();
+  private final boolean sessionCounts;
+  private SentRequest.Fields fields = SentRequest.Fields.NONE;
   private boolean bindsBody;
+  private boolean marksBody;
 
   private enum Role {
     /** Counts by its content. */
@@ -88,7 +96,9 @@ final class HandlerArguments {
     REQUEST
   }
 
-  HandlerArguments(AnnotatedMethod method, ListableBeanFactory beans) {
+  /** {@code sessionCounts} says whether an object from the session counts by its content. */
+  HandlerArguments(AnnotatedMethod method, boolean sessionCounts, ListableBeanFactory beans) {
+    this.sessionCounts = sessionCounts;
     this.method = method;
     // An HTTP client's methods have the same annotations.
     boolean serves =
@@ -115,14 +125,13 @@ final class HandlerArguments {
     boolean isHttpEntity = AnnotatedMethod.isA(type, "org.springframework.http.HttpEntity");
     if (isHttpEntity || has(parameter, "RequestBody")) {
       bindsBody = true;
+      marksBody = FieldSearch.leftOut(declared).findAny().isPresent();
       Class<?> body = isHttpEntity ? declared.getGeneric().toClass() : type;
       if (body == String.class || body == byte[].class) {
         return Role.TEXT;
       }
       // The bytes that were sent would include what is marked.
-      return FieldSearch.hasStamp(declared) && FieldSearch.leftOut(declared).findAny().isEmpty()
-          ? Role.BOUND_BODY
-          : Role.CONTENT;
+      return FieldSearch.hasStamp(declared) && !marksBody ? Role.BOUND_BODY : Role.CONTENT;
     }
     if (Fingerprint.skips(type)) {
       return type.getName().matches(".*(Request|Exchange)") ? Role.REQUEST : Role.CONTENT;
@@ -137,20 +146,24 @@ final class HandlerArguments {
           ? Role.INCIDENTAL
           : Role.CONTENT;
     }
+    if (has(parameter, "RequestParam")
+        || has(parameter, "RequestPart")
+        || (simple && parameter.getParameterAnnotations().length == 0)) {
+      fields = SentRequest.Fields.SHOWN;
+    }
     if (simple || Principal.class.isAssignableFrom(type)) {
       return Role.CONTENT;
     }
     boolean isAttribute = has(parameter, "SessionAttribute") || has(parameter, "RequestAttribute");
-    if (Stream.of(parameter.getParameterAnnotations())
-            .anyMatch(
-                each ->
-                    PERSON.matcher(each.annotationType().getSimpleName()).matches()
-                        || each.annotationType().getSimpleName().equals("CurrentSecurityContext"))
+    if (MergedAnnotations.from(parameter.getParameterAnnotations()).stream()
+            .anyMatch(each -> PERSON.matcher(each.getType().getSimpleName()).matches())
         || (isAttribute && PERSON.matcher(type.getSimpleName()).matches())) {
       return Role.PERSON;
     }
     if (isAttribute) {
-      return has(parameter, "SessionAttribute") ? Role.INCIDENTAL : Role.CONTENT;
+      return has(parameter, "SessionAttribute") && leavesOutSession()
+          ? Role.INCIDENTAL
+          : Role.CONTENT;
     }
     return roleOfForm(parameter, declared, beans);
   }
@@ -168,12 +181,18 @@ final class HandlerArguments {
                         "(org\\.springframework|jakarta|io\\.swagger|org\\.springdoc)\\..*"))) {
       return Role.CONTENT;
     }
+    if (!fromUrl) {
+      fields = SentRequest.Fields.SHOWN;
+    }
+    if (!fromUrl && method.isUnder(BIND + "SessionAttributes")) {
+      return leavesOutSession() ? Role.BOUND : Role.CONTENT;
+    }
     if (!fromUrl
         && !has(parameter, "RequestPart")
         && isInModel(declared.toClass(), has(parameter, "ModelAttribute"), beans)) {
       return Role.BOUND;
     }
-    if (!declared.toClass().isInterface() && Identity.isEntity(declared.toClass())) {
+    if (FieldSearch.isEntity(declared.toClass())) {
       return Role.ENTITY;
     }
     return FieldSearch.hasStamp(declared) ? Role.BOUND : Role.CONTENT;
@@ -183,9 +202,7 @@ final class HandlerArguments {
    * Returns whether an object of this type may be in the model before the request is bound to it.
    */
   private boolean isInModel(Class<?> type, boolean annotated, ListableBeanFactory beans) {
-    if (method.isUnder(BIND + "SessionAttributes")) {
-      return true;
-    }
+
     Stream<Class<?>> advice =
         Stream.of(beans.getBeanNamesForType(Object.class, true, false))
             .filter(name -> beans.findAnnotationOnBean(name, ControllerAdvice.class, false) != null)
@@ -208,6 +225,16 @@ final class HandlerArguments {
                             || each.takes("java.util.Map"))));
   }
 
+  private boolean leavesOutSession() {
+    if (sessionCounts) {
+      LogFactory.getLog(HandlerArguments.class)
+          .warn(
+              method
+                  + " has no key, and takes an object from the session. A duplicate runs again if the first request has changed that object. Set key, or use @SubmitToken.");
+    }
+    return !sessionCounts;
+  }
+
   private static boolean has(MethodParameter parameter, String annotation) {
     return MergedAnnotations.from(parameter.getParameterAnnotations()).isPresent(BIND + annotation);
   }
@@ -221,31 +248,32 @@ final class HandlerArguments {
         .orElse(Objects.toString(parameter.getParameterName(), ""));
   }
 
-  /** Returns whether the application has marked anything with {@link NotInFingerprint}. */
-  boolean hasMarks() {
-    return !leftOut.isEmpty();
+  /** Returns whether a part of the bound body is marked {@link NotInFingerprint}. */
+  boolean marksBody() {
+    return marksBody;
+  }
+
+  Set<String> leftOut() {
+    return Set.copyOf(leftOut);
   }
 
   /** Returns what is to be read of the request itself, or null if the arguments say it all. */
   @Nullable SentRequest sent() {
     boolean bound = roles.contains(Role.BOUND) || roles.contains(Role.ENTITY);
-    boolean readsBody = roles.contains(Role.REQUEST) && !bindsBody;
-    boolean boundBody = roles.contains(Role.BOUND_BODY);
-    return bound || boundBody || readsBody
-        ? new SentRequest(Set.copyOf(leftOut), boundBody, readsBody)
+    SentRequest.Body body =
+        roles.contains(Role.REQUEST) ? SentRequest.Body.READ_BY_HANDLER : SentRequest.Body.NONE;
+    if (bindsBody) {
+      body = roles.contains(Role.BOUND_BODY) ? SentRequest.Body.BOUND : SentRequest.Body.SHOWN;
+    }
+    return bound || body == SentRequest.Body.BOUND || body == SentRequest.Body.READ_BY_HANDLER
+        ? new SentRequest(leftOut(), bound ? SentRequest.Fields.BOUND : fields, body)
         : null;
   }
 
   /** Returns the request's line, without the query parameters that are marked. */
   @Nullable String requestLine(Reading reading) {
     String line = method.isHandler() ? reading.context().requestLine() : null;
-    int query = line == null || leftOut.isEmpty() ? -1 : line.indexOf('?');
-    return line == null || query < 0
-        ? line
-        : Stream.of(line.substring(query + 1).split("&"))
-            .filter(parameter -> !leftOut.contains(parameter.split("=", 2)[0]))
-            .collect(Collectors.joining("&", line.substring(0, query + 1), ""))
-            .replaceFirst("\\?$", "");
+    return line == null ? null : SentRequest.without(leftOut, line);
   }
 
   /** Returns what to fingerprint. For most methods that is the arguments as they are. */
@@ -257,10 +285,15 @@ final class HandlerArguments {
       counted.add(argument == null ? null : counted(roles.get(i), argument, sent != null, reading));
     }
     SentRequest wanted = sent == null ? null : sent();
+    boolean replaced =
+        wanted != null
+            && (wanted.fields() == SentRequest.Fields.BOUND
+                || wanted.body() == SentRequest.Body.BOUND);
+    // The query and the path are bound to such an object too.
     if (wanted != null
-        && !SentRequest.NOTHING.equals(sent)
+        && (replaced || !SentRequest.NOTHING.equals(sent))
         && reading.revises(wanted.handlerReads() ? SHARED : SAME)) {
-      counted.add(sent);
+      counted.add(Arrays.asList(sent, replaced ? requestLine(reading) : null));
     }
     return counted.toArray();
   }

@@ -4,6 +4,7 @@ import dev.idempotent.OnDuplicate;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.key.Reading;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +17,20 @@ import org.springframework.beans.factory.ListableBeanFactory;
  * @param request gives what a retry must repeat to get a replay; null if the front finds that
  * @param shared whether a result is for any caller
  * @param sent null unless the HTTP request itself must be read
+ * @param leftOut the names of what is marked as not counting
  */
 public record Sameness(
     Reading.Formula key,
     Reading.@Nullable Formula request,
     boolean shared,
-    @Nullable SentRequest sent) {
+    @Nullable SentRequest sent,
+    Set<String> leftOut) {
+
+  /** For a front that finds the key and the request itself. */
+  public Sameness(
+      Reading.Formula key, Reading.Formula request, boolean shared, @Nullable SentRequest sent) {
+    this(key, request, shared, sent, Set.of());
+  }
 
   static Sameness of(Declaration declared, Expressions expressions, ListableBeanFactory beans) {
     boolean replays = declared.operation.onDuplicate() == OnDuplicate.REPLAY;
@@ -32,7 +41,12 @@ public record Sameness(
                   + declared.method
                   + " without onDuplicate = REPLAY.");
     }
-    HandlerArguments arguments = new HandlerArguments(declared.method, beans);
+    if (!declared.key.isEmpty() && !replays) {
+      return new Sameness(expressions.key("key", declared.key), null, false, null, Set.of());
+    }
+    // For minutes, a cart that has been filled again must make another request.
+    boolean sessionCounts = declared.type == Policy.Type.IDEMPOTENT && declared.key.isEmpty();
+    HandlerArguments arguments = new HandlerArguments(declared.method, sessionCounts, beans);
     boolean byArguments =
         switch (declared.type) {
           case IDEMPOTENT, NO_REPEAT_SUBMIT ->
@@ -45,7 +59,8 @@ public record Sameness(
             : expressions.key("key", declared.key),
         request(declared, arguments, expressions),
         declared.shared && replays,
-        byArguments ? arguments.sent() : null);
+        byArguments ? arguments.sent() : null,
+        arguments.leftOut());
   }
 
   private static Reading.Formula defaultKey(Declaration declared, HandlerArguments sent) {
@@ -82,7 +97,7 @@ public record Sameness(
         return (arguments, reading) ->
             reading.fingerprint(pathOf(reading), chosen.apply(arguments, reading));
       }
-      return sent.hasMarks()
+      return sent.marksBody()
           ? (arguments, reading) ->
               reading.fingerprint(sent.requestLine(reading), sent.of(arguments, reading))
           : null;

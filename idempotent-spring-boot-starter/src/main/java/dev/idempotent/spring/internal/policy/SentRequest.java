@@ -1,6 +1,8 @@
 package dev.idempotent.spring.internal.policy;
 
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.method.HandlerMethod;
 
@@ -8,17 +10,38 @@ import org.springframework.web.method.HandlerMethod;
  * Says that a handler's arguments do not show what its client sent, so that the request itself must
  * be read. The web stack does that, and leaves the fingerprint in the call's context.
  *
- * @param leftOut the fields and parts that are marked as not counting
- * @param boundBody whether the body has been read for an argument, and counts as it was sent
- * @param handlerReads whether the handler takes the request, and may read its body itself
+ * @param leftOut the fields, parts and query parameters that are marked as not counting
  */
-public record SentRequest(Set<String> leftOut, boolean boundBody, boolean handlerReads) {
+public record SentRequest(Set<String> leftOut, Fields fields, Body body) {
 
   /** The name of the call's attribute that holds the fingerprint. */
   public static final String ATTRIBUTE = SentRequest.class.getName();
 
-  /** Stands for a request without a body. */
+  /** Stands for a request of which the arguments show everything. */
   public static final String NOTHING = "";
+
+  /** What the handler's arguments hold of a form. */
+  public enum Fields {
+    NONE,
+    /** The fields that matter. */
+    SHOWN,
+    /** They are bound to an object that holds more, so the fields themselves count. */
+    BOUND
+  }
+
+  /** What the handler's arguments hold of another body. */
+  public enum Body {
+    NONE,
+    SHOWN,
+    /** It is bound to an object that holds more, so it counts as it was sent. */
+    BOUND,
+    /** Nothing, but the handler takes the request and may read the body itself. */
+    READ_BY_HANDLER
+  }
+
+  public boolean handlerReads() {
+    return body == Body.READ_BY_HANDLER;
+  }
 
   /** Returns whether the request was mapped to this method, and not to one that calls it. */
   public static boolean isFor(AnnotatedMethod method, @Nullable Object handler) {
@@ -29,5 +52,16 @@ public record SentRequest(Set<String> leftOut, boolean boundBody, boolean handle
   /** Tokens differ between two copies of one page. */
   public boolean counts(String field) {
     return !leftOut.contains(field) && !field.equals("_csrf") && !field.equals("_submitToken");
+  }
+
+  /** Returns a request's line without the query parameters that are left out. */
+  public static String without(Set<String> leftOut, String line) {
+    int query = leftOut.isEmpty() ? -1 : line.indexOf('?');
+    return query < 0
+        ? line
+        : Stream.of(line.substring(query + 1).split("&"))
+            .filter(parameter -> !leftOut.contains(parameter.split("=", 2)[0]))
+            .collect(Collectors.joining("&", line.substring(0, query + 1), ""))
+            .replaceFirst("\\?$", "");
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class CallNames {
 
   private final Callers callers;
-  private final Policy policy;
+
   private final Sameness sameness;
   private final @Nullable Object[] arguments;
   private final Origin origin;
@@ -47,7 +47,7 @@ final class CallNames {
       Origin origin,
       boolean replays) {
     this.callers = callers;
-    this.policy = policy;
+
     this.sameness = sameness;
     this.arguments = arguments;
     this.origin = origin;
@@ -78,6 +78,7 @@ final class CallNames {
     if (!checksCaller) {
       return "";
     }
+    callers.keepsResultFor(caller());
     return byAddress
         ? caller().inReceipts()
         : Objects.toString(caller().name(), "") + caller().headers();
@@ -91,9 +92,7 @@ final class CallNames {
     List<FormerKey> formers = new ArrayList<>();
     asReleased(whole).ifPresent(formers::add);
     Caller earlier =
-        checksCaller || caller != null
-            ? callers.beforeSession(origin, caller(), policy.operation().ttl(), byAddress)
-            : null;
+        checksCaller || caller != null ? callers.beforeSession(origin, caller(), byAddress) : null;
     if (earlier != null) {
       String before = sameness.key().apply(arguments, new Reading(origin, earlier::name, false));
       formers.add(new FormerKey(whole.apply(before), earlier.inReceipts(), request, UNWRITTEN));

@@ -120,13 +120,18 @@ public final class Calls {
     List<FormerKey> formers = names.formerKeys(key -> storeKey(origin, inherited + heir, key));
     if (!heir.isEmpty()) {
 
-      FormerKey common =
-          new FormerKey(
-              storeKey(origin, inherited, names.key),
-              names.callerInReceipt(),
-              names.request,
-              FormerKey.Kind.SHARED);
-      formers = Stream.concat(formers.stream(), Stream.of(common)).toList();
+      // The first release kept all heirs' keys in one namespace.
+      Stream<FormerKey> common =
+          Stream.concat(
+              Stream.of(
+                  new FormerKey(
+                      storeKey(origin, inherited, names.key),
+                      names.callerInReceipt(),
+                      names.request,
+                      FormerKey.Kind.SHARED)),
+              names.formerKeys(key -> storeKey(origin, inherited, key)).stream()
+                  .map(FormerKey::shared));
+      formers = Stream.concat(formers.stream(), common).distinct().toList();
     }
     return new Call(
         policy.operation(),

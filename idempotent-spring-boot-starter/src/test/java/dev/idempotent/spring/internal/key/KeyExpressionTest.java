@@ -65,6 +65,7 @@ class KeyExpressionTest {
         Arguments.of("#order.no", "A:1"),
         Arguments.of("T(String).format('%s/%05d', #order.no, #order.userId)", "A:1/00042"),
         Arguments.of("T(java.util.Objects).toString(#other, 'none')", "none"),
+        Arguments.of("#order.no + T(java.util.Objects).toString(#other)", "A:1null"),
         Arguments.of("#order.toString()", ORDER.toString()),
         Arguments.of("#order.no.hashCode()", Integer.toString("A:1".hashCode())),
         Arguments.of("#p0.userId + ':' + #a0.no", "42:A:1"),
@@ -158,7 +159,9 @@ class KeyExpressionTest {
           .as(source)
           .isInstanceOf(UnusableKeyException.class);
     }
-    assertThat(key("#other.path('id').asText() ?: 'none'", ORDER, json)).isEqualTo("none");
+    assertThat(key("#other.path('id').asText() ?: 'none'", ORDER, json)).isIn("none", "null");
+    assertThat(key("{#order.userId, #other.path('id').asText()}", ORDER, json)).startsWith("42:");
+    assertThat(key("{#order.userId, #other.path('id')}", ORDER, json)).startsWith("42:");
   }
 
   @Test

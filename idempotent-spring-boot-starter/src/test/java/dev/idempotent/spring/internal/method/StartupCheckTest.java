@@ -8,7 +8,6 @@ import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.testing.TestApp;
-import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -90,18 +89,6 @@ class StartupCheckTest {
     inMemory(NamedOverloads.class, Eager.class).start().close();
 
     assertThat(log.getAll()).contains("NamedOverloads.run(int) has no effect");
-  }
-
-  @Test
-  void aHandlerWhoseBodyTheFingerprintCannotSeeIsReported(CapturedOutput log) {
-    inMemory(Callback.class).start().close();
-
-    assertThat(log.getAll()).contains("Callback.run(HttpServletRequest) takes only the request");
-  }
-
-  static class Callback {
-    @Idempotent
-    void run(HttpServletRequest request) {}
   }
 
   private static TestApp inMemory(Class<?>... beans) {
