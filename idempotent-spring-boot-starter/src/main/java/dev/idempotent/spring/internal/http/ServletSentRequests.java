@@ -40,7 +40,7 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
 
   private static final Pattern FRAMEWORKS =
       Pattern.compile(
-          "(org\\.(apache|eclipse|springframework)|io\\.undertow|dev\\.idempotent\\.spring\\.internal)\\..*");
+          "(org\\.(apache|eclipse|springframework\\.(mock|security|session))|io\\.undertow|dev\\.idempotent\\.spring\\.internal)\\..*");
 
   private final Map<MethodClassKey, Boolean> hashesBody = new ConcurrentHashMap<>();
   private final UnreadBodies unread = new UnreadBodies();
