@@ -79,26 +79,34 @@ final class GuardedSubscription {
         scheduler,
         claim -> {
           RunningCall running = new RunningCall(claim, reply);
-          return invocation.policy().kind() == ResultKind.SINGLE
-              ? runToItsEnd(running)
-              : stream(running);
+          if (invocation.policy().kind() == ResultKind.STREAM) {
+            return stream(running);
+          }
+          return (call.transaction() instanceof ReactiveTransaction
+                  ? runWithSubscriber(running)
+                  : runToItsEnd(running))
+              .doOnCancel(reply::callerLeft);
         },
         Mono::just);
   }
 
-  /**
-   * Lets the work go on when its subscriber leaves, so that a retry learns how it ended. Not so in
-   * the subscriber's transaction, whose connection goes back to the pool on cancellation.
-   */
+  /** Lets the work go on when its subscriber leaves, so that a retry learns how it ended. */
   private Mono<Object> runToItsEnd(RunningCall call) {
     CompletableFuture<?> end =
         Publishers.work(invocation, call).singleOrEmpty().contextWrite(view).toFuture();
-    Mono<Object> answer =
-        Mono.fromFuture(FutureAdapter.endAfter(end, call, Publishers.EXECUTOR), true)
-            .doOnCancel(reply::callerLeft);
-    return call.claim.call().transaction() instanceof ReactiveTransaction
-        ? answer.doOnCancel(() -> end.cancel(false))
-        : answer;
+    return Mono.fromFuture(FutureAdapter.endAfter(end, call, Publishers.EXECUTOR), true);
+  }
+
+  /** When the subscriber leaves, the connection of its transaction goes back to the pool. */
+  private Mono<Object> runWithSubscriber(RunningCall call) {
+    PendingCall pending = new PendingCall(call, Ending.UNSEEN);
+    return Publishers.work(invocation, call)
+        .singleOrEmpty()
+        .map(Ending::returned)
+        .defaultIfEmpty(Ending.returned(null))
+        .onErrorResume(failure -> Mono.just(Ending.threw(failure)))
+        .flatMap(ending -> end(pending, ending))
+        .doOnCancel(pending.givingUp());
   }
 
   /** A stream may be endless, so it is cancelled with its subscriber, and its end is never seen. */
@@ -107,8 +115,8 @@ final class GuardedSubscription {
     AtomicReference<@Nullable Object> last = new AtomicReference<>();
     return Publishers.work(invocation, call)
         .doOnNext(last::set)
-        .onErrorResume(failure -> end(pending, Ending.threw(failure)))
-        .concatWith(Mono.defer(() -> end(pending, Ending.returned(last.get()))))
+        .onErrorResume(failure -> end(pending, Ending.threw(failure)).ignoreElement())
+        .concatWith(Mono.defer(() -> end(pending, Ending.returned(last.get())).ignoreElement()))
         .doOnCancel(pending.givingUp());
   }
 
@@ -119,6 +127,6 @@ final class GuardedSubscription {
         .ifPresentOrElse(
             call -> FutureAdapter.deliver(Driver.end(call, ending), result, Publishers.EXECUTOR),
             () -> result.complete(null));
-    return Mono.fromFuture(result, true).ignoreElement();
+    return Mono.fromFuture(result, true);
   }
 }
