@@ -5,14 +5,17 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -49,7 +52,9 @@ final class Comparison {
       return original.equals(copy) ? null : changed();
     }
     Object value = ResultClasses.unproxied(original);
-    if (value instanceof Collection<?> elements && copy instanceof Collection<?> copies) {
+    if (!findsAlike(value, copy)) {
+      return new Loss("ignores case or has a comparator, and its copy does not");
+    } else if (value instanceof Collection<?> elements && copy instanceof Collection<?> copies) {
       Loss loss =
           (value instanceof Set<?>) != (copy instanceof Set<?>)
               ? otherClass(value, copy)
@@ -65,10 +70,23 @@ final class Comparison {
       return elements(Arrays.asList(array), Arrays.asList(copies), true, leftOut);
     } else if (value instanceof Optional<?> optional && copy instanceof Optional<?> other) {
       return compare(optional.orElse(null), other.orElse(null), leftOut);
-    } else if (value.getClass() != copy.getClass()) {
+    }
+    ResultClass type = classes.of(value.getClass());
+    ResultClass copied = classes.of(copy.getClass());
+    if (type.isTree() && copied.isTree()) {
+      // In JSON a long 5 is an int 5, and a decimal has all its digits.
+      return classes.printer.apply(value).equals(classes.printer.apply(copy)) ? null : changed();
+    }
+    Object content = type.contentOf(value);
+    if (content != null) {
+      return compare(content, copied.contentOf(copy), leftOut);
+    } else if (type.open()) {
+      return value.getClass() == copy.getClass()
+          ? fields(value, copy, leftOut)
+          : otherClass(value, copy);
+    } else if (value.getClass() != copy.getClass()
+        && (ResultClasses.isFromJdk(type.type()) || copied.open())) {
       return otherClass(value, copy);
-    } else if (!ResultClasses.isFromJdk(value.getClass()) && classes.of(value.getClass()).open()) {
-      return fields(value, copy, leftOut);
     }
     return Objects.deepEquals(value, copy) || hasSameText(value, copy) ? null : changed();
   }
@@ -81,8 +99,7 @@ final class Comparison {
       for (Part part : classes.of(value.getClass()).parts()) {
         if (leftOut.isEmpty() || !leftOut.contains(ResultClasses.relaxed(part.name()))) {
           Loss loss = compare(part.of(value), part.of(copy), part.leftOut());
-          // What has no getter and does not count for equals is a cache, as in a protobuf message.
-          if (loss != null && (part.visible() || !value.equals(copy))) {
+          if (loss != null && !isCachedHash(part, value, copy)) {
             return loss.in(part.field());
           }
         }
@@ -91,6 +108,65 @@ final class Comparison {
     } finally {
       above.remove(value);
     }
+  }
+
+  /** Such a field is the same in both once both have been asked for their hash. */
+  private static boolean isCachedHash(Part part, Object value, Object copy) {
+    return ResultClasses.relaxed(part.name()).matches(".*hash(code)?")
+        && ClassUtils.isAssignable(Integer.class, part.field().getType())
+        && value.hashCode() == copy.hashCode()
+        && Objects.equals(part.of(value), part.of(copy));
+  }
+
+  /** Returns whether the container finds and sorts its elements as those that Jackson makes do. */
+  static boolean isOrdinary(Object container) {
+    String key = keyInOtherCase(container);
+    return comparatorOf(container) == null && (key == null || !finds(container, key));
+  }
+
+  private static boolean findsAlike(Object value, Object copy) {
+    String key = keyInOtherCase(value);
+    return comparatorOf(value) == comparatorOf(copy)
+        && (key == null || !finds(value, key) || finds(copy, key));
+  }
+
+  /** Only a look-up shows that a map ignores case, since it may be wrapped. */
+  private static @Nullable String keyInOtherCase(Object container) {
+    Object keys = container instanceof Map<?, ?> map ? map.keySet() : container;
+    for (Object key : keys instanceof Set<?> set ? set : Set.of()) {
+      if (!(key instanceof String text)) {
+        return null;
+      }
+      String upper = text.toUpperCase(Locale.ROOT);
+      String other = upper.equals(text) ? text.toLowerCase(Locale.ROOT) : upper;
+      if (!other.equals(text)) {
+        return other;
+      }
+    }
+    return null;
+  }
+
+  private static boolean finds(Object container, String key) {
+    return container instanceof Map<?, ?> map
+        ? map.containsKey(key)
+        : container instanceof Collection<?> keys && keys.contains(key);
+  }
+
+  /** Returns its class, as a lambda has no {@code equals}; null for the natural order. */
+  private static @Nullable Class<?> comparatorOf(Object container) {
+    Comparator<?> order = null;
+    if (container instanceof SortedMap<?, ?> map) {
+      order = map.comparator();
+    } else if (container instanceof SortedSet<?> set) {
+      order = set.comparator();
+    } else if (container instanceof PriorityQueue<?> queue) {
+      // Even in natural order, it does not hand out its elements as it lists them.
+      return Objects.<Object>requireNonNullElse(queue.comparator(), queue).getClass();
+    }
+    // The JDK and Guava each have a comparator for the natural order.
+    return order == null || order.getClass().getName().contains("NaturalOrder")
+        ? null
+        : order.getClass();
   }
 
   /** A subclass of {@code ArrayList} may hold a total; Hibernate's or Guava's lists do not. */
@@ -149,7 +225,8 @@ final class Comparison {
   }
 
   private static boolean hasOrder(Object container) {
-    return !(container instanceof Set<?> || container instanceof Map<?, ?>)
+    boolean bag = container.getClass().getName().endsWith(".HashMultiset");
+    return !(container instanceof Set<?> || container instanceof Map<?, ?> || bag)
         || container instanceof LinkedHashSet<?>
         || container instanceof LinkedHashMap<?, ?>
         || container instanceof SortedSet<?>

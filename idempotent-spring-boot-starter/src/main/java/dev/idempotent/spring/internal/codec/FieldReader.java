@@ -15,11 +15,9 @@ import org.springframework.util.ClassUtils;
  * Rebuilds a result from the tree that {@link FieldWriter} made. Every class that is created comes
  * from the declared type or from {@link Scalar}'s list, never from the tree.
  */
-final class FieldReader {
+record FieldReader(JsonCodec json) {
 
-  private FieldReader() {}
-
-  static @Nullable Object read(@Nullable Object tree, Place place) throws IOException {
+  @Nullable Object read(@Nullable Object tree, Place place) throws IOException {
     if (tree == null) {
       return null;
     }
@@ -50,7 +48,7 @@ final class FieldReader {
     throw otherType();
   }
 
-  private static @Nullable Object readComposite(String label, List<?> items, Place place)
+  private @Nullable Object readComposite(String label, List<?> items, Place place)
       throws IOException {
     switch (label) {
       case "optional" -> {
@@ -58,6 +56,12 @@ final class FieldReader {
       }
       case "subtype" -> {
         return read(items.get(1), place.subtype((String) items.get(0)));
+      }
+      case "tree" -> {
+        if (!place.fields.isTree()) {
+          throw otherType();
+        }
+        return json.convert(read(items.get(0), json.untyped), place.raw);
       }
       case "array" -> {
         Object array = Array.newInstance(place.element().raw, items.size());
@@ -73,8 +77,8 @@ final class FieldReader {
         }
         return elements;
       }
-      case "map" -> {
-        Map<@Nullable Object, @Nullable Object> map = place.newMap();
+      case "map", "any-case-map" -> {
+        Map<@Nullable Object, @Nullable Object> map = place.newMap(!label.equals("map"));
         for (int i = 0; i < items.size(); i += 2) {
           map.put(read(items.get(i), place.key()), read(items.get(i + 1), place.element()));
         }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.LinkedCaseInsensitiveMap;
 import org.springframework.util.ObjectUtils;
 
 /**
@@ -26,18 +27,21 @@ final class FieldWriter {
   private static final int MAX_DEPTH = 200;
 
   private final Predicate<String> shown;
-  private final @Nullable JsonCodec sender;
+  private final JsonCodec json;
+  private final boolean sent;
   private int room;
 
   /**
    * @param shown whether the application's JSON holds a text. One that it masks or leaves out may
    *     be a secret, and is not stored here either.
-   * @param sender for a handler, makes JSON of an object whose class is not declared
+   * @param sent whether only a client sees the result, so that JSON can stand in for an object
+   *     whose class is not declared
    */
-  FieldWriter(Predicate<String> shown, @Nullable JsonCodec sender, int maxBytes) {
+  FieldWriter(Predicate<String> shown, JsonCodec json, boolean sent) {
     this.shown = shown;
-    this.sender = sender;
-    this.room = maxBytes;
+    this.json = json;
+    this.sent = sent;
+    this.room = json.maxBytes;
   }
 
   @Nullable Object write(@Nullable Object original, Place place, int depth) throws IOException {
@@ -74,9 +78,12 @@ final class FieldWriter {
     } else if (type != place.raw && place.fields.subtypes().contains(type)) {
       String name = type.getSimpleName();
       return Arrays.asList("subtype", name, write(value, place.subtype(name), depth + 1));
-    } else if (place.raw == Object.class && sender != null) {
-      Object sent = sender.readTree(sender.asSent(value));
-      return new FieldWriter(text -> true, null, room).write(sent, place, depth);
+    } else if (place.fields.isTree()) {
+      return Arrays.asList(
+          "tree", write(json.convert(value, Object.class), json.untyped, depth + 1));
+    } else if (place.raw == Object.class && sent) {
+      Object asSent = json.readTree(json.asSent(value));
+      return new FieldWriter(text -> true, json, false).write(asSent, place, depth);
     }
     throw new Loss(
         "holds a "
@@ -97,7 +104,9 @@ final class FieldWriter {
   }
 
   private Object entries(Map<?, ?> map, Place place, int depth) throws IOException {
-    List<@Nullable Object> items = new ArrayList<>(List.of("map"));
+    // A client looks up no key, so a response body does without this form.
+    boolean anyCase = map instanceof LinkedCaseInsensitiveMap<?> && !sent;
+    List<@Nullable Object> items = new ArrayList<>(List.of(anyCase ? "any-case-map" : "map"));
     for (Map.Entry<?, ?> entry : map.entrySet()) {
       items.add(write(entry.getKey(), place.key(), depth + 1));
       items.add(write(entry.getValue(), place.element(), depth + 1));

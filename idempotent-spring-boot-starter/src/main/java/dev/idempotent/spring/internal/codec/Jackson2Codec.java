@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.deser.BeanDeserializer;
 import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
@@ -37,7 +38,7 @@ import org.springframework.core.ResolvableType;
 final class Jackson2Codec extends JsonCodec {
 
   private static final ObjectMapper BARE =
-      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+      new ObjectMapper().configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
 
   private final ObjectMapper theirs;
   private final ObjectMapper mapper;
@@ -158,7 +159,14 @@ final class Jackson2Codec extends JsonCodec {
 
   @Override
   @Nullable Object readTree(byte[] json) throws IOException {
-    return BARE.readValue(json, Object.class);
+    return BARE.readerFor(Object.class)
+        .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+        .readValue(json);
+  }
+
+  @Override
+  @Nullable Object convert(@Nullable Object value, Class<?> type) {
+    return BARE.convertValue(value, type);
   }
 
   /** Hands out the context of a read, which alone can say which deserializer a type has. */

@@ -41,8 +41,7 @@ import tools.jackson.databind.util.StdDateFormat;
 
 final class Jackson3Codec extends JsonCodec {
 
-  private static final JsonMapper BARE =
-      JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).build();
+  private static final JsonMapper BARE = new JsonMapper();
 
   private final JsonMapper theirs;
   private final JsonMapper mapper;
@@ -161,7 +160,14 @@ final class Jackson3Codec extends JsonCodec {
 
   @Override
   @Nullable Object readTree(byte[] json) {
-    return BARE.readValue(json, Object.class);
+    return BARE.readerFor(Object.class)
+        .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+        .readValue(json);
+  }
+
+  @Override
+  @Nullable Object convert(@Nullable Object value, Class<?> type) {
+    return BARE.convertValue(value, type);
   }
 
   /** Hands out the context of a read, which alone can say which deserializer a type has. */

@@ -4,10 +4,13 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.idempotent.spring.ResultCodec;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Type;
+import java.nio.charset.StandardCharsets;
 import java.util.Set;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.ResolvableType;
@@ -22,8 +25,9 @@ abstract class JsonCodec implements ResultCodec {
   private static final ClassLoader LOADER = JsonCodec.class.getClassLoader();
 
   final int maxBytes;
-  final ResultClasses classes = new ResultClasses(this::mixInOf);
-  final KnownLosses losses = new KnownLosses(this, classes);
+  final ResultClasses classes = new ResultClasses(this::mixInOf, this::print);
+  final KnownLosses losses = new KnownLosses(this);
+  final Place untyped = new Place(ResolvableType.forClass(Object.class), classes);
 
   JsonCodec(int maxBytes) {
     this.maxBytes = maxBytes;
@@ -78,9 +82,29 @@ abstract class JsonCodec implements ResultCodec {
   /** Reads any JSON as lists, maps, texts and exact numbers. */
   abstract @Nullable Object readTree(byte[] json) throws IOException;
 
+  /** Turns a {@code JsonNode} into lists, maps and numbers of the same classes, or back. */
+  abstract @Nullable Object convert(@Nullable Object value, Class<?> type);
+
   final @Nullable Object copy(Object value, ResolvableType type) throws IOException {
     Type whole = whole(type);
     return decode(encode(value, whole), whole);
+  }
+
+  /** A tree prints itself with no setting in the way, but an object in it needs the mapper. */
+  private String print(Object tree) {
+    try {
+      return holdsObject(tree)
+          ? new String(encode(tree, tree.getClass()), StandardCharsets.UTF_8)
+          : tree.toString();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private static boolean holdsObject(Object node) {
+    return node.getClass().getSimpleName().equals("POJONode")
+        || StreamSupport.stream(((Iterable<?>) node).spliterator(), false)
+            .anyMatch(JsonCodec::holdsObject);
   }
 
   /** A field's own {@code Type} may be a variable, which means nothing to Jackson. */

@@ -68,14 +68,14 @@ final class JsonForms implements ValueLayer.Forms {
   public @Nullable Object read(Stored stored) throws IOException {
     Object copy = decode(stored);
     if (stored.tag() != BY_FIELDS && copy != null && !proven.test(copy)) {
-      json.losses.refuse(copy, stored.bytes(), root, !sent, true);
+      json.losses.refuse(copy, stored.bytes(), root, !sent, null);
     }
     return copy;
   }
 
   private @Nullable Object decode(Stored stored) throws IOException {
     return stored.tag() == BY_FIELDS
-        ? FieldReader.read(json.readTree(stored.bytes()), root)
+        ? new FieldReader(json).read(json.readTree(stored.bytes()), root)
         : json.decode(stored.codecBytes(), root.type.getType());
   }
 
@@ -84,9 +84,12 @@ final class JsonForms implements ValueLayer.Forms {
       Stored stored = writing.write();
       Object copy = decode(stored);
       Loss loss = Comparison.of(json.classes, value, copy);
+      if (loss != null && copy != null && fillCaches(copy)) {
+        loss = Comparison.of(json.classes, value, copy);
+      }
       // What is stored must also pass when it is read, and getters must not miss a hidden field.
       if (loss == null && copy != null) {
-        json.losses.refuse(copy, plain, root, !sent && stored.tag() != BY_FIELDS, false);
+        json.losses.refuse(copy, plain, root, !sent && stored.tag() != BY_FIELDS, value);
       }
       return new Trial(stored, copy, loss);
     } catch (BoundedBuffer.Overflow tooLarge) {
@@ -98,13 +101,23 @@ final class JsonForms implements ValueLayer.Forms {
     }
   }
 
+  /** Calls the getters that writing has called on the original, as some keep what they compute. */
+  private boolean fillCaches(Object copy) {
+    try {
+      json.encode(copy, root.type.getType());
+      return true;
+    } catch (IOException | RuntimeException broken) {
+      return false;
+    }
+  }
+
   private Stored byFields(Object value, byte[] plain) throws IOException {
     Set<String> texts = new HashSet<>();
     collectTexts(json.readTree(plain), texts);
     // A text may also be part of a longer one, or be raw JSON.
     Supplier<String> whole = SingletonSupplier.of(() -> new String(plain, UTF_8));
     Predicate<String> shown = text -> texts.contains(text) || whole.get().contains(text);
-    Object tree = new FieldWriter(shown, sent ? json : null, json.maxBytes).write(value, root, 0);
+    Object tree = new FieldWriter(shown, json, sent).write(value, root, 0);
     return new Stored(BY_FIELDS, json.writeTree(tree));
   }
 

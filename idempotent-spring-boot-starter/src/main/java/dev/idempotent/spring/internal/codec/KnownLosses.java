@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.idempotent.spring.internal.codec.ResultClass.Part;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -30,12 +31,10 @@ final class KnownLosses {
   private static final Set<String> EXACT = Set.of("text", "boolean", "int", "long", "integer");
 
   private final JsonCodec json;
-  private final ResultClasses classes;
   private final Map<Class<?>, List<Lossy>> byClass = new ConcurrentHashMap<>();
 
-  KnownLosses(JsonCodec json, ResultClasses classes) {
+  KnownLosses(JsonCodec json) {
     this.json = json;
-    this.classes = classes;
   }
 
   /**
@@ -44,38 +43,99 @@ final class KnownLosses {
    *
    * @param original the original's JSON
    * @param masksHarm false if the copy is only sent as JSON, which masks it anyway
-   * @param stored whether the class may have gained or lost fields since the original was written
+   * @param value the original itself, or null if the JSON comes from the store. Fields that are
+   *     left out are only checked against it, since a getter may read the clock.
    */
-  void refuse(Object copy, byte[] original, Place root, boolean masksHarm, boolean stored)
+  void refuse(Object copy, byte[] original, Place root, boolean masksHarm, @Nullable Object value)
       throws IOException {
-    Search search = new Search();
+    Search search = new Search(value != null);
     search.visit(copy, root, null);
     if (search.masked != null && masksHarm) {
       throw new Loss("is masked in JSON").in(search.masked);
-    } else if (search.doubt != null) {
-      byte[] again = json.encode(copy, root.type.getType());
-      if (!Arrays.equals(original, again)
-          && !agree(json.readTree(original), json.readTree(again), stored)) {
-        throw search.doubt;
-      }
+    } else if (search.doubt == null && search.digits == null) {
+      return;
+    }
+    byte[] again = json.encode(copy, root.type.getType());
+    if (Arrays.equals(original, again)) {
+      return;
+    }
+    Object before = json.readTree(original);
+    Object copied = json.readTree(again);
+    Object after = value == null ? before : json.readTree(json.encode(value, root.type.getType()));
+    if (search.digits != null && !agree(before, copied, before, true, KnownLosses::keepsDigits)) {
+      throw search.digits;
+    } else if (search.doubt != null
+        && !agree(before, copied, after, value == null, KnownLosses::isBetween)) {
+      throw search.doubt;
     }
   }
 
-  private static boolean agree(@Nullable Object one, @Nullable Object other, boolean sharedOnly) {
-    if (sharedOnly && one instanceof Map<?, ?> map && other instanceof Map<?, ?> others) {
-      return map.keySet().stream()
-          .filter(others::containsKey)
-          .allMatch(name -> agree(map.get(name), others.get(name), true));
-    } else if (sharedOnly && one instanceof List<?> list && other instanceof List<?> others) {
-      return list.size() == others.size()
-          && IntStream.range(0, list.size()).allMatch(i -> agree(list.get(i), others.get(i), true));
+  /**
+   * Compares the copy's JSON with the original's, as written before and after it.
+   *
+   * @param sharedOnly whether the class may have gained or lost fields in between
+   */
+  private static boolean agree(
+      @Nullable Object before,
+      @Nullable Object copy,
+      @Nullable Object after,
+      boolean sharedOnly,
+      Leaves leaves) {
+    if (before instanceof Map<?, ?> first
+        && copy instanceof Map<?, ?> map
+        && after instanceof Map<?, ?> last) {
+      return (sharedOnly || first.keySet().equals(map.keySet()))
+          && first.keySet().stream()
+              .filter(map::containsKey)
+              .allMatch(
+                  key -> agree(first.get(key), map.get(key), last.get(key), sharedOnly, leaves));
+    } else if (before instanceof List<?> first
+        && copy instanceof List<?> list
+        && after instanceof List<?> last
+        && first.size() == list.size()
+        && first.size() == last.size()) {
+      return IntStream.range(0, list.size())
+          .allMatch(i -> agree(first.get(i), list.get(i), last.get(i), sharedOnly, leaves));
     }
-    return Objects.equals(one, other);
+    return Objects.equals(before, copy) || leaves.agree(before, copy, after);
+  }
+
+  private static boolean keepsDigits(
+      @Nullable Object before, @Nullable Object copy, @Nullable Object after) {
+    return !(before instanceof BigDecimal exact)
+        || (copy instanceof Number number
+            ? number.doubleValue() != exact.doubleValue()
+            : Double.isFinite(exact.doubleValue()));
+  }
+
+  /** A getter that reads the clock gives the copy a number or a time between the original's two. */
+  private static boolean isBetween(
+      @Nullable Object before, @Nullable Object copy, @Nullable Object after) {
+    BigDecimal first = onScale(before);
+    BigDecimal middle = onScale(copy);
+    BigDecimal last = onScale(after);
+    return first != null
+        && middle != null
+        && last != null
+        && first.compareTo(last) != 0
+        && first.compareTo(middle) * middle.compareTo(last) >= 0;
+  }
+
+  private static @Nullable BigDecimal onScale(@Nullable Object leaf) {
+    if (leaf instanceof String time && time.matches("\\d{4}-\\d\\d-\\d\\d[T ]\\d.*")) {
+      return new BigDecimal("0." + time.replaceAll("[-+]\\d\\d:\\d\\d|\\[.*|\\D", ""));
+    }
+    return leaf instanceof Number ? new BigDecimal(leaf.toString()) : null;
+  }
+
+  /** Says whether a value that is written otherwise for the copy is still no loss. */
+  private interface Leaves {
+    boolean agree(@Nullable Object before, @Nullable Object copy, @Nullable Object after);
   }
 
   /** Returns the fields that lose even an ordinary text, truth value or whole number. */
   private List<Lossy> lossyFields(Class<?> type) {
-    Place place = new Place(ResolvableType.forClass(type), classes);
+    Place place = new Place(ResolvableType.forClass(type), json.classes);
     List<Lossy> lossy = new ArrayList<>();
     for (Sample sample : List.of(Sample.DIGITS, Sample.ADDRESS)) {
       try {
@@ -127,10 +187,17 @@ final class KnownLosses {
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     private @Nullable Field masked;
     private @Nullable Loss doubt;
+    private @Nullable Loss digits;
+    private final boolean writing;
+
+    Search(boolean writing) {
+      this.writing = writing;
+    }
 
     void visit(@Nullable Object value, Place place, @Nullable Field field) {
-      if (value instanceof Double && place.raw.isAssignableFrom(Number.class)) {
-        doubt("holds a number whose digits a Double does not keep", field);
+      if ((value instanceof Double && place.raw.isAssignableFrom(Number.class))
+          || place.fields.isTree()) {
+        digits = first(digits, "holds a number whose digits a Double does not keep", field);
       } else if (value instanceof Collection<?> elements) {
         elements.forEach(element -> visit(element, place.element(), field));
       } else if (value instanceof Map<?, ?> map) {
@@ -144,10 +211,11 @@ final class KnownLosses {
       }
     }
 
-    private void doubt(String reason, @Nullable Field field) {
-      if (doubt == null) {
-        doubt = field == null ? new Loss(reason) : new Loss(reason).in(field);
+    private static Loss first(@Nullable Loss known, String reason, @Nullable Field field) {
+      if (known != null) {
+        return known;
       }
+      return field == null ? new Loss(reason) : new Loss(reason).in(field);
     }
 
     private void visitFields(Object value, Place place) {
@@ -155,10 +223,14 @@ final class KnownLosses {
         if (lossy.isMaskedIn(value)) {
           masked = lossy.part().field();
         }
-        doubt("is not read as it was written", lossy.part().field());
+        doubt = first(doubt, "is not read as it was written", lossy.part().field());
       }
-      for (Field hidden : place.fields.hidden()) {
-        doubt("is not kept, and a getter seems to depend on it or on another such field", hidden);
+      for (Field hidden : writing ? place.fields.hidden() : List.<Field>of()) {
+        doubt =
+            first(
+                doubt,
+                "is not kept, and a getter seems to depend on it or on another such field",
+                hidden);
       }
       for (Part part : place.fields.parts()) {
         if (Scalar.of(part.field().getType()) == null) {

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.CollectionFactory;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.LinkedCaseInsensitiveMap;
 
 /**
  * A place in a declared type, such as "the elements of the field {@code lines}", with its generics
@@ -87,7 +88,11 @@ final class Place {
         : CollectionFactory.createCollection(raw, element().raw, 16);
   }
 
-  Map<@Nullable Object, @Nullable Object> newMap() {
+  @SuppressWarnings("unchecked") // A key that is no text fails when it is put.
+  Map<@Nullable Object, @Nullable Object> newMap(boolean anyCase) {
+    if (anyCase && raw.isAssignableFrom(LinkedCaseInsensitiveMap.class)) {
+      return (Map<@Nullable Object, @Nullable Object>) (Map<?, ?>) new LinkedCaseInsensitiveMap<>();
+    }
     return raw.isAssignableFrom(LinkedHashMap.class)
         ? new LinkedHashMap<>()
         : CollectionFactory.createMap(raw, key().raw, 16);

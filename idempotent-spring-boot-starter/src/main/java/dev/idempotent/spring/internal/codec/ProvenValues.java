@@ -206,7 +206,9 @@ final class ProvenValues {
   }
 
   private static boolean isJdk(Object value, Class<?> kind) {
-    return kind.isInstance(value) && ResultClasses.isFromJdk(value.getClass());
+    return kind.isInstance(value)
+        && ResultClasses.isFromJdk(value.getClass())
+        && (kind == List.class || Comparison.isOrdinary(value));
   }
 
   private static boolean all(Map<?, ?> map, Predicate<Object> key, Predicate<Object> value) {

@@ -3,10 +3,12 @@ package dev.idempotent.spring.internal.codec;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.core.ResolvableType;
@@ -17,7 +19,7 @@ import org.springframework.util.ReflectionUtils;
 /**
  * The state of one class that occurs in results, reached without its getters and setters.
  *
- * @param open whether its fields can be read; not so for the JDK's classes
+ * @param open whether its fields can be read; not so for the JDK's classes and libraries' values
  * @param parts the fields that a replay must bring back
  * @param hidden the fields that the application has said are not to be written
  * @param subtypes the subclasses that it permits, or lists in {@code @JsonSubTypes}
@@ -44,6 +46,32 @@ record ResultClass(
   /** Returns whether the field can now be read and written. */
   static boolean unlock(Field field) {
     return field.trySetAccessible();
+  }
+
+  /** Returns whether this is Jackson's {@code JsonNode}, or one of its subclasses. */
+  boolean isTree() {
+    return !open && JsonCodec.isJacksons(type) && type.getSimpleName().endsWith("Node");
+  }
+
+  /**
+   * Returns what a library's container holds, in the JDK's classes, or else null. Guava's and
+   * Vavr's {@code equals} would rely on that of the elements, and Gson's rounds numbers.
+   */
+  @Nullable Object contentOf(Object value) {
+    if (type.getName().startsWith("com.google.gson.")) {
+      return value.toString();
+    } else if (type.getName().startsWith("io.vavr.collection.")
+        && value instanceof Iterable<?> items) {
+      return StreamSupport.stream(items.spliterator(), false).toList();
+    } else if (type.getName().startsWith("com.google.common.")) {
+      for (String name : List.of("asMap", "rowMap", "asSet")) {
+        Method view = ReflectionUtils.findMethod(type, name);
+        if (view != null && view.trySetAccessible()) {
+          return ReflectionUtils.invokeMethod(view, value);
+        }
+      }
+    }
+    return null;
   }
 
   /** Returns an object with these values, which are given by the names of its parts. */

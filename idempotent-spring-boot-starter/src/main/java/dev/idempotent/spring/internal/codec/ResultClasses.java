@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +34,25 @@ import org.springframework.util.ReflectionUtils;
  */
 final class ResultClasses {
 
+  /** These libraries' fields hold caches and lazy forms, so they are not compared or stored. */
+  private static final Pattern LIBRARY_VALUES =
+      Pattern.compile(
+          "(com\\.google\\.(common|gson|protobuf)|org\\.joda|org\\.javamoney|io\\.vavr\\.collection)\\..*"
+              + "|.*\\.jackson\\.databind\\.(JsonNode|node\\..*)");
+
   private final Map<Class<?>, ResultClass> known = new ConcurrentHashMap<>();
   private final Function<Class<?>, @Nullable Class<?>> mixIns;
 
-  ResultClasses(Function<Class<?>, @Nullable Class<?>> mixIns) {
+  /** Gives the JSON of a {@code JsonNode}. */
+  final Function<Object, String> printer;
+
+  /** For a codec that has no mapper to ask. */
+  ResultClasses() {
+    this(any -> null, Object::toString);
+  }
+
+  ResultClasses(Function<Class<?>, @Nullable Class<?>> mixIns, Function<Object, String> printer) {
+    this.printer = printer;
     this.mixIns = mixIns;
   }
 
@@ -63,7 +79,11 @@ final class ResultClasses {
   }
 
   private ResultClass inspect(Class<?> type) {
-    if (isFromJdk(type) || type.isArray() || type.isHidden() || Enum.class.isAssignableFrom(type)) {
+    if (isFromJdk(type)
+        || type.isArray()
+        || type.isHidden()
+        || Enum.class.isAssignableFrom(type)
+        || isLibraryValue(type)) {
       return new ResultClass(type, false, List.of(), List.of(), List.of(), List.of());
     }
     List<Class<?>> sources =
@@ -114,6 +134,12 @@ final class ResultClasses {
     return new ResultClass(type, open, open ? parts : List.of(), hidden, subtypes, annotations);
   }
 
+  private static boolean isLibraryValue(Class<?> type) {
+    return LIBRARY_VALUES.matcher(type.getName()).matches()
+        || Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+            .anyMatch(each -> each.getName().equals("com.google.protobuf.AbstractMessageLite"));
+  }
+
   /** A {@code $} marks what a compiler or an agent has added, such as Kotlin's lazy delegates. */
   private static boolean holdsState(Field field) {
     return !Modifier.isStatic(field.getModifiers()) && !field.getName().contains("$");
@@ -137,7 +163,9 @@ final class ResultClasses {
     boolean published =
         getters.stream()
             .map(getter -> annotationsOf(List.of(getter)))
-            .anyMatch(each -> has(each, "JsonProperty") && !isOn(each, "JsonIgnore"));
+            .anyMatch(
+                each ->
+                    named(each, "JsonProperty").findAny().isPresent() && !isOn(each, "JsonIgnore"));
     List<Class<?>> type = new ArrayList<>(List.of(field.getType()));
     Stream.ofNullable(mixIns.apply(field.getType())).forEach(type::add);
     return (Modifier.isTransient(field.getModifiers()) && getters.isEmpty())
@@ -178,10 +206,6 @@ final class ResultClasses {
         .flatMap(element -> MergedAnnotations.from(element, TYPE_HIERARCHY).stream())
         .filter(each -> JsonCodec.isJacksons(each.getType()))
         .toList();
-  }
-
-  private static boolean has(List<MergedAnnotation<Annotation>> annotations, String name) {
-    return named(annotations, name).findAny().isPresent();
   }
 
   private static boolean isOn(List<MergedAnnotation<Annotation>> annotations, String name) {

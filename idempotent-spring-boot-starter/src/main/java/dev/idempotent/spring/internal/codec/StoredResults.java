@@ -69,7 +69,7 @@ public final class StoredResults {
       return new ValueLayer(new JsonForms(json, root, sent));
     }
     Type resolved = new DeclaredTypes(part -> null).resolve(declared);
-    return new ValueLayer(new CustomForm(values, resolved, new ResultClasses(any -> null), log));
+    return new ValueLayer(new CustomForm(values, resolved, new ResultClasses(), log));
   }
 
   private record Versioned(ResultLayer layer, int maxBytes, LossLog log) implements Replay.Codec {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.IOException;
@@ -55,6 +56,13 @@ enum Mappers {
     }
 
     @Override
+    Object tree(Object value) {
+      return usual()
+          .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false)
+          .valueToTree(value);
+    }
+
+    @Override
     String send(Object value) throws IOException {
       return usual().writeValueAsString(value);
     }
@@ -90,6 +98,11 @@ enum Mappers {
     }
 
     @Override
+    Object tree(Object value) {
+      return usual().valueToTree(value);
+    }
+
+    @Override
     String send(Object value) {
       return usual().writeValueAsString(value);
     }
@@ -111,6 +124,9 @@ enum Mappers {
   abstract Object withoutSeconds();
 
   abstract Object mixing(Class<?> type, Class<?> mixIn);
+
+  /** Returns the value as a {@code JsonNode}. */
+  abstract Object tree(Object value);
 
   /** Returns what a client is sent. */
   abstract String send(Object value) throws IOException;

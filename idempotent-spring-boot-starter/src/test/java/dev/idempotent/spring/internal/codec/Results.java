@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import lombok.AllArgsConstructor;
 import lombok.Data;
 import lombok.EqualsAndHashCode;
@@ -291,6 +292,66 @@ final class Results {
     private static final long serialVersionUID = 1L;
 
     @Getter private int total = 40;
+  }
+
+  /** Equal by id alone, with getters that are not named after its fields. */
+  @ToString
+  @NoArgsConstructor
+  @AllArgsConstructor
+  @EqualsAndHashCode(of = "id")
+  static class Invoice {
+    public Long id;
+    private Instant paidAt;
+    private BigDecimal total = BigDecimal.ZERO;
+
+    public boolean isPaid() {
+      return paidAt != null;
+    }
+
+    public BigDecimal getAmount() {
+      return total;
+    }
+  }
+
+  @ToString(of = "code")
+  static class Sku {
+    public String code = "tea";
+    private int hash;
+    private String shown;
+
+    public String getLabel() {
+      shown = shown == null ? "#" + code : shown;
+      return shown;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Sku sku && code.equals(sku.code);
+    }
+
+    @Override
+    public int hashCode() {
+      hash = hash == 0 ? code.hashCode() : hash;
+      return hash;
+    }
+  }
+
+  /** Its clock moves each time that it is read. */
+  @ToString(of = "no")
+  static class Ticket {
+    static final AtomicLong CLOCK = new AtomicLong();
+
+    public String no = "t1";
+    public Object rate = 0.5;
+    @JsonIgnore public long bonus;
+
+    public long getSecondsLeft() {
+      return 9000 + bonus - CLOCK.incrementAndGet();
+    }
+
+    public String getNow() {
+      return Instant.ofEpochMilli(500 * CLOCK.incrementAndGet()).toString();
+    }
   }
 
   /** RuoYi's envelope. */

@@ -4,21 +4,41 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.ImmutableTable;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.gson.JsonParser;
+import com.google.gson.JsonPrimitive;
+import com.google.protobuf.StringValue;
 import dev.idempotent.internal.guard.Replay;
 import dev.idempotent.spring.ResultCodec;
 import dev.idempotent.spring.internal.codec.Results.*;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Date;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -27,6 +47,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.LinkedCaseInsensitiveMap;
 
 /** A retry gets an equal value, or is refused with an error that names the field. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -35,6 +56,7 @@ class SameResultTest {
   private static final BigDecimal LARGE = new BigDecimal("12345678901234567.10");
   private static final Line LINE = new Line("tea", new BigDecimal("19.90"));
   private static final LocalDateTime NOON = LocalDateTime.parse("2030-01-02T12:00:59.123");
+  private static final Invoice INVOICE = new Invoice(7L, Instant.EPOCH, new BigDecimal("19.99"));
   private static final ResolvableType ENVELOPE = type(Map.class, String.class, Object.class);
 
   @Nested
@@ -210,8 +232,114 @@ class SameResultTest {
     void aGetterThatNeedsAFieldWhichIsLeftOutIsRefused() throws Exception {
       comesBack(new Sold(null));
       refused("Sold.line", new Sold(LINE), type(Sold.class));
-      unreadable("Sold.line", "{\"title\":\"tea\"}", type(Sold.class));
       assertThat(read("1V{\"title\":null,\"gone\":1}", type(Sold.class))).isEqualTo(new Sold(null));
+    }
+
+    @Test
+    void aGetterMayReadTheClockBesideAFieldWhichIsLeftOut() throws Exception {
+      Ticket ticket = new Ticket();
+      comesBack(ticket);
+      assertThat(stored(ticket, type(Ticket.class))).startsWith("1V");
+
+      ticket.bonus = 600;
+      refused("Ticket.bonus", ticket, type(Ticket.class));
+    }
+
+    @Test
+    void aFieldWithoutAGetterCountsWhateverEqualsSays() throws Exception {
+      Replay.Codec handler = results.of(type(Invoice.class), "Api.pay()", true);
+
+      comesBack(INVOICE);
+      comesBack(Set.of(INVOICE), type(Set.class, Invoice.class));
+      assertThat(handler.decode(handler.encode(INVOICE))).hasToString(INVOICE.toString());
+    }
+
+    @Test
+    void aCachedHashOrTextIsNoLoss() throws Exception {
+      Set<Sku> hashed = new LinkedHashSet<>(List.of(new Sku()));
+
+      assertThat(stored(hashed.iterator().next(), type(Sku.class)))
+          .isEqualTo("1V{\"code\":\"tea\",\"label\":\"#tea\"}");
+    }
+
+    @Test
+    void aTreeIsEqualByItsJson() throws Exception {
+      for (Object content : List.of(5L, new BigDecimal("19.99"), 0.1f, "a", new byte[] {1})) {
+        Object tree = mappers.tree(Map.of("a", List.of(content)));
+
+        assertThat(stored(tree, node())).isEqualTo("1V" + tree);
+        assertThat(stored(new Box<>(tree), type(Box.class, node()))).startsWith("1V");
+        comesBack(tree);
+        comesBack(mappers.tree(content), node());
+        comesBack(new Box<>(tree), type(Box.class, node()));
+      }
+      comesBack(new Box<>(null), type(Box.class, node()));
+    }
+
+    @Test
+    void anObjectInATreeComesBackAsItsJson() throws Exception {
+      Object tree =
+          mappers == Mappers.JACKSON_2
+              ? com.fasterxml.jackson.databind.node.JsonNodeFactory.instance
+                  .arrayNode()
+                  .addPOJO(NOON)
+              : tools.jackson.databind.node.JsonNodeFactory.instance.arrayNode().addPOJO(NOON);
+
+      assertThat(replay(tree, node())).hasToString("[\"" + NOON + "\"]");
+    }
+
+    @Test
+    void aTreeKeepsDecimalsThatADoubleWouldNot() throws Exception {
+      Object tree = mappers.tree(Map.of("a", Arrays.asList(LARGE, LINE.price(), 1e-4, 5L, null)));
+      List<Object> trees = Arrays.asList(tree, mappers.tree(Optional.empty()), null);
+
+      assertThat(replay(tree, node())).isEqualTo(tree).hasToString(tree.toString());
+      assertThat(replay(trees, type(List.class, node()))).isEqualTo(trees);
+      assertThat(stored(mappers.tree(LARGE), node()))
+          .isEqualTo("1F[\"tree\",\"decimal:" + LARGE + "\"]");
+      unreadable("digits", "{\"a\":" + LARGE + "}", node());
+      assertThatIOException().isThrownBy(() -> read("1F[\"tree\",[\"map\"]]", type(Line.class)));
+    }
+
+    @Test
+    void aRowStillIgnoresCase() throws Exception {
+      Map<String, Object> row = new LinkedCaseInsensitiveMap<>();
+      row.put("CENTS", 1999);
+
+      assertThat(stored(row, ENVELOPE))
+          .isEqualTo("1F[\"any-case-map\",\"text:CENTS\",\"int:1999\"]");
+      List<?> rows = (List<?>) replay(List.of(row), type(List.class, ENVELOPE));
+      assertThat(((Map<?, ?>) rows.get(0)).get("cents")).isEqualTo(1999);
+      refused("ignores case", Collections.unmodifiableMap(row), ENVELOPE);
+      assertThat(results.of(ENVELOPE, "Api.row()", true).encode(row))
+          .asString(UTF_8)
+          .isEqualTo("1V{\"CENTS\":1999}");
+    }
+
+    @Test
+    void aComparatorIsRefusedExceptInAResponseBody() throws Exception {
+      Map<String, Object> map = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+      map.put("a", 1);
+      Set<Integer> set = new TreeSet<>(Comparator.reverseOrder());
+      set.add(1);
+
+      refused("comparator", map, ENVELOPE);
+      refused("comparator", set, type(Set.class, Integer.class));
+      refused("comparator", set, type(SortedSet.class, Integer.class));
+      refused(
+          "comparator", new PriorityQueue<>(List.of(1, 3, 2)), type(Queue.class, Integer.class));
+      assertThat(results.of(ENVELOPE, "Api.row()", true).encode(map)).isNotNull();
+      assertThat(stored(new TreeMap<>(Map.of("a", 1, "A", 2)), ENVELOPE))
+          .isEqualTo("1V{\"A\":2,\"a\":1}");
+      assertThat(stored(ImmutableSortedMap.of("a", 1), ENVELOPE)).isEqualTo("1V{\"a\":1}");
+      assertThat(stored(ImmutableList.of("a"), list(String.class))).isEqualTo("1V[\"a\"]");
+    }
+
+    private ResolvableType node() {
+      return type(
+          mappers == Mappers.JACKSON_2
+              ? com.fasterxml.jackson.databind.JsonNode.class
+              : tools.jackson.databind.JsonNode.class);
     }
 
     @Test
@@ -375,6 +503,46 @@ class SameResultTest {
     assertThat(codec.encode(new Line("tea", BigDecimal.TEN))).containsExactly('1', 'V', 10);
     assertThat(codec.encode(LINE)).isNull();
     assertThat(log.getAll()).contains("Shop.pay()", "Line.price");
+  }
+
+  @Test
+  void aLibrarysValueIsEqualAsItsLibrarySays() throws Exception {
+    StringValue message = StringValue.of("a");
+
+    assertThat(lossOf(message, StringValue.parseFrom(message.toByteArray()))).isNull();
+    assertThat(lossOf(message, StringValue.of("b"))).isNotNull();
+    assertThat(lossOf(HashMultiset.create(List.of(1, 2)), ImmutableMultiset.of(2, 1))).isNull();
+    assertThat(lossOf(new JsonPrimitive(5L), JsonParser.parseString("5"))).isNull();
+    assertThat(lossOf(new JsonPrimitive(LARGE), new JsonPrimitive(LARGE.doubleValue())))
+        .isNotNull();
+    assertThat(
+            lossOf(
+                ImmutableListMultimap.of("a", 1),
+                LinkedListMultimap.create(ImmutableListMultimap.of("a", 1))))
+        .isNull();
+  }
+
+  @Test
+  void aLibrarysContainerIsComparedByItsElementsFields() {
+    List<Function<Object, Object>> containers =
+        List.of(
+            each -> ImmutableListMultimap.of("a", each),
+            each -> ImmutableTable.of("a", "b", each),
+            com.google.common.base.Optional::of,
+            each -> io.vavr.collection.Vector.of(each),
+            each -> io.vavr.collection.HashMap.of("a", each));
+    Invoice same = new Invoice(7L, Instant.EPOCH, new BigDecimal("19.99"));
+    Invoice unpaid = new Invoice(7L, null, BigDecimal.ZERO);
+
+    for (Function<Object, Object> of : containers) {
+      assertThat(lossOf(of.apply(INVOICE), of.apply(same))).isNull();
+      assertThat(lossOf(of.apply(INVOICE), of.apply(unpaid)))
+          .hasMessageContaining("Invoice.paidAt");
+    }
+  }
+
+  private static Loss lossOf(Object value, Object copy) {
+    return Comparison.of(new ResultClasses(), value, copy);
   }
 
   private static StoredResults resultsBy(Object bean) {
