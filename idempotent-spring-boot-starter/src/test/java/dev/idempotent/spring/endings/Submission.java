@@ -47,6 +47,11 @@ final class Submission {
     return http.post(path, "{}", header, value);
   }
 
+  /** Sends it as a form without fields. */
+  HttpResponse<String> sendForm() {
+    return http.post(path, "", header, value, "Content-Type", "application/x-www-form-urlencoded");
+  }
+
   /** Sends it marked as the {@link #FIRST}. */
   CompletableFuture<HttpResponse<String>> startFirst() {
     return http.postAsync(path, "{}", header, value, FIRST, id);

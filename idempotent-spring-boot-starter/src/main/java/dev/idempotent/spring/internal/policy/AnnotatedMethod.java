@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 
@@ -102,6 +103,17 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
 
   boolean isHandler() {
     return has(Controllers.REQUEST_MAPPING) || has(Controllers.HTTP_EXCHANGE);
+  }
+
+  /** Returns the status in a handler's {@code @ResponseStatus} or its class's, or else 0. */
+  int declaredStatus() {
+    String name = "org.springframework.web.bind.annotation.ResponseStatus";
+    return isHandler() && isUnder(name)
+        ? (has(name) ? annotations() : classAnnotations())
+            .get(name)
+            .getEnum("code", HttpStatus.class)
+            .value()
+        : 0;
   }
 
   boolean isListener() {

@@ -161,6 +161,13 @@ final class Checks {
         operation.onDuplicate() == OnDuplicate.REPLAY && declared.kind.endsLater(),
         "REPLAY needs a handler that has its redirect when it returns; wait for the work in the handler, or remove REPLAY");
     checkResult();
+    if (operation.onDuplicate() == OnDuplicate.REPLAY
+        && method.isUnder("org.springframework.web.bind.annotation.SessionAttributes")
+        && method.takes("org.springframework.web.bind.support.SessionStatus")) {
+      LOG.warn(
+          method
+              + " takes a SessionStatus. After setComplete(), a second submit fails for want of its @SessionAttributes before it can be replayed. Call setComplete() in the handler of the page that it redirects to.");
+    }
   }
 
   private void checkDebounce() {

@@ -18,6 +18,8 @@ import org.springframework.util.ReflectionUtils;
  */
 final class Controllers {
   private static final String WEB = "org.springframework.web.bind.annotation.";
+  private static final String MESSAGING = "org.springframework.messaging.";
+  private static final String GRAPHQL = "org.springframework.graphql.data.method.annotation.";
   static final String REQUEST_MAPPING = WEB + "RequestMapping";
   static final String HTTP_EXCHANGE = "org.springframework.web.service.annotation.HttpExchange";
 
@@ -28,7 +30,17 @@ final class Controllers {
           HTTP_EXCHANGE,
           WEB + "ModelAttribute",
           WEB + "InitBinder",
-          WEB + "ExceptionHandler");
+          WEB + "ExceptionHandler",
+          "org.springframework.context.event.EventListener",
+          "org.springframework.scheduling.annotation.Scheduled",
+          // The annotations of Kafka, RabbitMQ and JMS listeners have this one.
+          MESSAGING + "handler.annotation.MessageMapping",
+          MESSAGING + "handler.annotation.MessageExceptionHandler",
+          MESSAGING + "simp.annotation.SubscribeMapping",
+          MESSAGING + "rsocket.annotation.ConnectMapping",
+          GRAPHQL + "SchemaMapping",
+          GRAPHQL + "BatchMapping",
+          GRAPHQL + "GraphQlExceptionHandler");
 
   private Controllers() {}
 

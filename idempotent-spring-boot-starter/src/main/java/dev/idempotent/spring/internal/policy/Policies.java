@@ -127,9 +127,7 @@ public final class Policies implements SmartInitializingSingleton {
         declared.condition.isEmpty()
             ? conditionOf(declared.coverage)
             : expressions.condition("condition", declared.condition, false),
-        declared.releaseIf.isEmpty()
-            ? null
-            : expressions.condition("releaseIf", declared.releaseIf, true),
+        releaseIf(declared.releaseIf, expressions),
         replaysResult
             ? required(
                     StoredResults.class,
@@ -144,11 +142,21 @@ public final class Policies implements SmartInitializingSingleton {
         // The future of a service outlives its part in the response.
         method.isHandler()
             || (!declared.kind.endsLater() && method.takes("jakarta.servlet.ServletResponse")),
+        method.declaredStatus() >= 400 && !declared.replayOn.contains(method.declaredStatus()),
         declared.required,
         declared.replayErrors,
         declared.window,
         declared.replayOn,
         declared.coverage);
+  }
+
+  private static Expressions.@Nullable Condition releaseIf(String text, Expressions expressions) {
+    if (text.isEmpty()) {
+      return null;
+    }
+    return text.strip().equals("true")
+        ? Policy.ALWAYS
+        : expressions.condition("releaseIf", text, true);
   }
 
   /** The header's front knows the path, and asks the coverage itself; others need no path. */

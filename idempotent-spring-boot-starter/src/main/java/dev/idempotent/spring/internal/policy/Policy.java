@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param codec null unless the method's result is replayed
  * @param message what a duplicate is told, or empty
  * @param answersRequest whether the status of the current HTTP response is this method's word
+ * @param declaresError whether its {@code @ResponseStatus} is an error that is not to be stored
  * @param required whether a request must have the header
  * @param replayErrors whether an error response is stored too
  * @param window how long a debounced call waits
@@ -50,6 +51,7 @@ public record Policy(
     Replay.@Nullable Codec codec,
     String message,
     boolean answersRequest,
+    boolean declaresError,
     boolean required,
     boolean replayErrors,
     Duration window,
@@ -61,6 +63,43 @@ public record Policy(
 
   /** The request attribute in which the front leaves the id of a token that it has checked. */
   public static final String TOKEN_ID = "dev.idempotent.submitTokenId";
+
+  /** {@code releaseIf = "true"}, which says nothing about the result. */
+  static final Expressions.Condition ALWAYS = (arguments, reading, result) -> true;
+
+  /** Returns a copy that is also released by what the other policy calls a failure. */
+  Policy releasedWith(Policy other) {
+    Expressions.Condition own = releaseIf;
+    Expressions.Condition theirs = other.releaseIf;
+    if (theirs == null || theirs.equals(ALWAYS) || replayErrors) {
+      return this;
+    }
+    Expressions.Condition either =
+        (arguments, reading, result) ->
+            (own != null && Boolean.TRUE.equals(own.test(arguments, reading, result)))
+                || Boolean.TRUE.equals(theirs.test(arguments, reading, result));
+    return new Policy(
+        method,
+        type,
+        kind,
+        operation,
+        transaction,
+        callersTransaction,
+        named,
+        sameness,
+        keyedByUser,
+        condition,
+        either,
+        codec,
+        message,
+        answersRequest,
+        declaresError,
+        required,
+        replayErrors,
+        window,
+        replayOn,
+        coverage);
+  }
 
   /** Which front applies a policy. Where a method has several, the first here is the outermost. */
   public enum Type {

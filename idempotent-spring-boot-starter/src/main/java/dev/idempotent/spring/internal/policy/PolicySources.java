@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.policy;
 
+import dev.idempotent.OnDuplicate;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,7 +43,27 @@ final class PolicySources {
   }
 
   List<Policy> policiesOf(AnnotatedMethod method) {
-    return typesOf(method).flatMap(type -> read(method, type)).toList();
+    List<Policy> all = typesOf(method).flatMap(type -> read(method, type)).toList();
+    List<Policy> own = all.stream().filter(policy -> policy.coverage().isEveryCall()).toList();
+    return all.stream()
+        .flatMap(
+            policy -> policy.coverage().isEveryCall() ? Stream.of(policy) : beside(own, policy))
+        .toList();
+  }
+
+  /** What covers many handlers gives way to what one of them says about itself. */
+  private static Stream<Policy> beside(List<Policy> own, Policy covering) {
+    Policy result = covering;
+    for (Policy policy : own) {
+      OnDuplicate answer = policy.operation().onDuplicate();
+      if (covering.type() == Policy.Type.NO_REPEAT_SUBMIT
+          && policy.type() == Policy.Type.IDEMPOTENT
+          && (answer == OnDuplicate.REPLAY || answer == OnDuplicate.SKIP)) {
+        return Stream.empty();
+      }
+      result = result.releasedWith(policy);
+    }
+    return Stream.of(result);
   }
 
   private Stream<Policy.Type> typesOf(AnnotatedMethod method) {

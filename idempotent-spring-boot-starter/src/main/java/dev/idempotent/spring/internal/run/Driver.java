@@ -70,7 +70,10 @@ public final class Driver {
       return call.claim.end(ending);
     }
     call.transactions().workThrew(failure);
-    return call.claim.end(call.reply.brokeOff(failure) ? Ending.undelivered(failure) : ending);
+    CompletableFuture<Answer> answer =
+        call.claim.end(call.reply.brokeOff(failure) ? Ending.undelivered(failure) : ending);
+    call.transactions().endedIn(failure);
+    return answer;
   }
 
   /** Ends a call whose answer nobody waits for. */

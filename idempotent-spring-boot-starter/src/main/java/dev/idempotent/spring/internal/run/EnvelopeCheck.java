@@ -6,6 +6,7 @@ import dev.idempotent.spring.ResultClassifier;
 import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.internal.policy.Policy;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +56,7 @@ public final class EnvelopeCheck implements ApplicationListener<ContextRefreshed
     if (watching.get() && isUnclassified(policy)) {
       Object body =
           Libraries.WEB && result instanceof HttpEntity<?> entity ? entity.getBody() : result;
-      if (EnvelopeShape.fitsValue(body)) {
+      if (EnvelopeShape.fitsValue(body instanceof Optional<?> some ? some.orElse(null) : body)) {
         warn(policy.method().toString());
       }
     }

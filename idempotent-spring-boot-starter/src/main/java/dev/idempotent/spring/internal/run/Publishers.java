@@ -8,13 +8,16 @@ import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
 import dev.idempotent.spring.internal.tx.ReactiveTransaction;
+import dev.idempotent.spring.internal.tx.TransactionWatch;
 import java.security.Principal;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.ReactiveAdapter;
@@ -142,23 +145,34 @@ public final class Publishers {
   }
 
   /** For advice inside the method's reactive transaction: has its calls told how that ends. */
-  static Object watchTransaction(Policy policy, @Nullable Object made) {
-    Flux<Object> work = toFlux(policy, made);
+  static Object watchTransaction(
+      Policy policy, MethodInvocation method, Consumer<Throwable> ifFreedAfterCommit) {
+    Flux<Object> work = publisherOf(policy, method);
     return perSubscriber(
         policy,
         view -> {
-          List<RunningCall> calls =
-              Objects.requireNonNull(view.getOrDefault(METHODS_CALLS, List.<RunningCall>of()));
+          List<TransactionWatch> watches =
+              Objects.requireNonNull(view.getOrDefault(METHODS_CALLS, List.<RunningCall>of()))
+                  .stream()
+                  .map(RunningCall::transactions)
+                  .toList();
+          watches.forEach(watch -> watch.ifFreedAfterCommit(ifFreedAfterCommit));
           return ReactiveTransaction.current()
               .map(
                   transaction ->
-                      work.doOnComplete(
-                          () ->
-                              calls.forEach(
-                                  call -> transaction.publisherCompleted(call.transactions()))))
+                      work.doOnComplete(() -> watches.forEach(transaction::publisherCompleted))
+                          .doOnError(failure -> watches.forEach(transaction::publisherFailed)))
               .defaultIfEmpty(work)
               .flatMapMany(Function.identity());
         });
+  }
+
+  private static Flux<Object> publisherOf(Policy policy, MethodInvocation method) {
+    try {
+      return toFlux(policy, method.proceed());
+    } catch (Throwable failure) {
+      return Flux.error(failure);
+    }
   }
 
   private static Object fromFlux(Policy policy, Flux<Object> values) {

@@ -3,8 +3,10 @@ package dev.idempotent.spring.internal.run;
 import dev.idempotent.spring.ResultClassifier;
 import dev.idempotent.spring.internal.policy.Policy;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
+import org.springframework.http.HttpEntity;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
@@ -27,7 +29,7 @@ record ReturnedFailures(List<ResultClassifier> classifiers, @Nullable EnvelopeCh
     if (envelopes != null) {
       envelopes.returned(policy, result);
     }
-    return test(arguments, result);
+    return test(arguments, result) || (policy.declaresError() && statusOf(result) == null);
   }
 
   /** Returns whether the call that took these arguments and gave this result failed. */
@@ -49,6 +51,9 @@ record ReturnedFailures(List<ResultClassifier> classifiers, @Nullable EnvelopeCh
         return true;
       }
     }
+    if (result instanceof Optional<?> optional) {
+      return isFailure(optional.orElse(null));
+    }
     // Spring's transactions roll back on Vavr's failure, and MVC handles a returned exception.
     return result instanceof Throwable
         || result.getClass().getName().equals("io.vavr.control.Try$Failure")
@@ -56,18 +61,20 @@ record ReturnedFailures(List<ResultClassifier> classifiers, @Nullable EnvelopeCh
   }
 
   private boolean isErrorResponse(Object result) {
-    if (result instanceof ResponseEntity<?> entity) {
-      return isError(entity.getStatusCode()) || isFailure(entity.getBody());
-    }
-    return result instanceof ProblemDetail
+    return (statusOf(result) instanceof HttpStatusCode status && status.value() >= 400)
+        || result instanceof ProblemDetail
         || result instanceof ErrorResponse
-        || (Libraries.MVC && result instanceof ModelAndView page && isError(page.getStatus()))
-        || (Libraries.WEBFLUX
-            && result instanceof Rendering rendering
-            && isError(rendering.status()));
+        || (result instanceof HttpEntity<?> entity && isFailure(entity.getBody()));
   }
 
-  private static boolean isError(@Nullable Object status) {
-    return status instanceof HttpStatusCode code && code.value() >= 400;
+  /** Returns the result's own status, which goes before its handler's {@code @ResponseStatus}. */
+  private static @Nullable Object statusOf(@Nullable Object result) {
+    if (result instanceof ResponseEntity<?> entity) {
+      return entity.getStatusCode();
+    }
+    if (Libraries.MVC && result instanceof ModelAndView page) {
+      return page.getStatus();
+    }
+    return Libraries.WEBFLUX && result instanceof Rendering rendering ? rendering.status() : null;
   }
 }

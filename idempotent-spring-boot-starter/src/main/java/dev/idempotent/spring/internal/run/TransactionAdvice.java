@@ -1,16 +1,27 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
@@ -19,13 +30,14 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.Ordered;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Adds two pieces of advice to each guarded proxy, just outside and just inside its transaction
- * advice. The inner one writes the durable row and watches the commit. No order could place them
- * so, since the transaction advice's is already the last.
+ * Adds two pieces of advice to each guarded proxy, just outside and just inside each transaction
+ * advice that it has. The inner one writes the durable row and watches the commit. No order could
+ * place them so, since the transaction advice's is already the last.
  *
  * <p>When the row shows that the call is a duplicate, the inner advice leaves the method out and
  * returns, which spares a transaction that the caller shares. The outer advice then throws, so that
@@ -33,10 +45,13 @@ import org.springframework.util.function.SingletonSupplier;
  */
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcessor, Ordered {
+  private final Set<AnnotatedMethod> warned = ConcurrentHashMap.newKeySet();
+  private final BeanFactory beans;
   private final Supplier<GuardAdvisor> guardAdvisor;
   private final Supplier<Durability> durability;
 
   TransactionAdvice(BeanFactory beans) {
+    this.beans = beans;
     this.guardAdvisor = SingletonSupplier.of(() -> beans.getBean(GuardAdvisor.class));
     this.durability = SingletonSupplier.of(() -> beans.getBean(Durability.class));
   }
@@ -63,14 +78,16 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
     if (guard.length == 0 || advisors.stream().anyMatch(Piece.class::isInstance)) {
       return bean;
     }
-    int[] transactions = positions(advisors, MethodTransaction::isAppliedBy);
-    int first = transactions.length == 0 ? advisors.size() : transactions[0];
-    int last =
-        transactions.length == 0 ? advisors.size() - 1 : transactions[transactions.length - 1];
-    boolean guardIsInside = first < guard[0];
-    proxy.addAdvisor(
-        Math.max(last, guard[0]) + 1, new Piece(invocation -> inside(invocation, guardIsInside)));
-    proxy.addAdvisor(first, new Piece(invocation -> outside(invocation, guardIsInside)));
+    Chain chain = new Chain(advisors, guard[0]);
+    int end = advisors.size();
+    // This pair serves durable methods to which no transaction advice here applies.
+    proxy.addAdvisor(chain.outsidePiece(end));
+    proxy.addAdvisor(chain.insidePiece(end));
+    for (int at : positions(advisors, MethodTransaction::isAppliedBy)) {
+      proxy.addAdvisor(proxy.indexOf(advisors.get(at)), chain.outsidePiece(at));
+      proxy.addAdvisor(
+          proxy.indexOf(advisors.get(Math.max(at, guard[0]))) + 1, chain.insidePiece(at));
+    }
     return bean;
   }
 
@@ -95,28 +112,59 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
     return guardIsInside ? result : unlessLeftOut(result, GuardedInvocation.callsOf(invocation));
   }
 
-  private @Nullable Object inside(MethodInvocation invocation, boolean guardIsInside)
+  /** Each transaction is watched, and the row is written in the innermost. */
+  private @Nullable Object inside(
+      MethodInvocation invocation,
+      MethodTransaction transaction,
+      boolean innermost,
+      boolean guardIsInside)
       throws Throwable {
     List<RunningCall> calls = GuardedInvocation.callsOf(invocation);
-    Policy policy =
-        policiesOf(invocation.getMethod(), GuardAdvisor.targetClassOf(invocation)).get(0);
-    if (policy.kind().isReactive() && policy.transaction().isReactive()) {
-      return Publishers.watchTransaction(policy, invocation.proceed());
+    List<Policy> policies =
+        policiesOf(invocation.getMethod(), GuardAdvisor.targetClassOf(invocation));
+    Policy policy = policies.get(0);
+    Consumer<Throwable> warning = failure -> warnOfCommit(policies, transaction, failure);
+    if (policy.kind().isReactive() && transaction.isReactive()) {
+      return Publishers.watchTransaction(policy, invocation, warning);
     }
+    calls.forEach(call -> call.transactions().ifFreedAfterCommit(warning));
     Object result;
     try {
       // Retrying advice may bring a call back that has been found to be a duplicate.
-      result = isLeftOut(calls) ? null : record(invocation, calls);
+      result = isLeftOut(calls) ? null : record(invocation, innermost ? calls : List.of());
     } catch (Throwable failure) {
-      calls.stream()
-          .filter(call -> call.reply.brokeOff(failure))
-          .forEach(call -> call.transactions().methodEnded(false));
+      for (RunningCall call : calls) {
+        if (call.reply.brokeOff(failure)) {
+          call.transactions().methodEnded(false);
+        } else {
+          call.transactions().methodThrew(transaction, failure);
+        }
+      }
       throw failure;
     }
     if (!isLeftOut(calls)) {
       calls.forEach(call -> call.transactions().methodEnded(!policy.kind().endsLater()));
     }
     return guardIsInside ? unlessLeftOut(result, calls) : result;
+  }
+
+  private void warnOfCommit(
+      List<Policy> policies, MethodTransaction transaction, Throwable failure) {
+    AnnotatedMethod method = policies.get(0).method();
+    boolean saidAtStartUp =
+        Stream.of(method.method().getExceptionTypes())
+            .anyMatch(type -> type.isInstance(failure) && transaction.commitsOn(type));
+    if (!saidAtStartUp
+        && !transaction.isReadOnly()
+        && policies.stream().anyMatch(policy -> policy.type() != Policy.Type.NO_REPEAT_SUBMIT)
+        && warned.add(method)) {
+      LogFactory.getLog(TransactionAdvice.class)
+          .warn(
+              method
+                  + " failed with "
+                  + failure.getClass().getName()
+                  + ", which released its key although its transaction committed, so a retry would write again. Have the transaction roll back on it, or add it to keepOn.");
+    }
   }
 
   private @Nullable Object record(MethodInvocation invocation, List<RunningCall> calls)
@@ -159,18 +207,80 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
     }
   }
 
-  /** Applies to the guarded methods that have a transaction. It is asked at their first call. */
+  /** One proxy's advisors, as they were before our pieces. They decide what has a transaction. */
+  private final class Chain {
+    private final Map<Method, NavigableMap<Integer, MethodTransaction>> byMethod =
+        new ConcurrentHashMap<>();
+    private final List<Advisor> advisors;
+    private final int guard;
+
+    Chain(List<Advisor> advisors, int guard) {
+      this.advisors = advisors;
+      this.guard = guard;
+    }
+
+    Piece outsidePiece(int at) {
+      return new Piece(
+          (method, type) ->
+              transactionsOf(method, type).containsKey(at)
+                  && transactionsOf(method, type).firstKey() == at,
+          invocation -> outside(invocation, at < guard));
+    }
+
+    Piece insidePiece(int at) {
+      return new Piece(
+          (method, type) -> transactionsOf(method, type).containsKey(at),
+          invocation -> {
+            NavigableMap<Integer, MethodTransaction> all =
+                transactionsOf(invocation.getMethod(), GuardAdvisor.targetClassOf(invocation));
+            return inside(
+                invocation,
+                Objects.requireNonNull(all.get(at)),
+                all.lastKey() == at,
+                all.firstKey() < guard);
+          });
+    }
+
+    /** Returns a guarded method's transactions, by the position of their advisor. */
+    private NavigableMap<Integer, MethodTransaction> transactionsOf(Method method, Class<?> type) {
+      // A pointcut may be asked about a bridge, where advice gets the method behind it.
+      Method key = BridgeMethodResolver.findBridgedMethod(method);
+      NavigableMap<Integer, MethodTransaction> known = byMethod.get(key);
+      if (known != null) {
+        return known;
+      }
+      NavigableMap<Integer, MethodTransaction> found = new TreeMap<>();
+      if (guardAdvisor.get().getPointcut().getMethodMatcher().matches(method, type)
+          && !policiesOf(method, type).isEmpty()) {
+        for (int at : positions(advisors, MethodTransaction::isAppliedBy)) {
+          MethodTransaction.by(advisors.get(at), method, type, beans)
+              .ifPresent(transaction -> found.put(at, transaction));
+        }
+        // A durable row is written or refused, even if its transaction comes from elsewhere.
+        for (Policy policy : policiesOf(method, type)) {
+          if (found.isEmpty() && policy.operation().durable()) {
+            found.put(advisors.size(), policy.transaction());
+          }
+        }
+      }
+      byMethod.put(key, found);
+      return found;
+    }
+  }
+
+  /** It is asked at a method's first call whether it applies. */
   @SuppressWarnings("serial") // Proxies are not serialized.
-  private final class Piece extends StaticMethodMatcherPointcutAdvisor {
-    Piece(MethodInterceptor advice) {
+  private static final class Piece extends StaticMethodMatcherPointcutAdvisor {
+    private final BiPredicate<Method, Class<?>> applies;
+
+    Piece(BiPredicate<Method, Class<?>> applies, MethodInterceptor advice) {
       super(advice);
+      this.applies = applies;
     }
 
     @Override
     public boolean matches(Method method, Class<?> targetClass) {
-      return guardAdvisor.get().getPointcut().getMethodMatcher().matches(method, targetClass)
-          && policiesOf(method, targetClass).stream()
-              .anyMatch(policy -> policy.transaction().isDeclared());
+      return applies.test(method, targetClass);
     }
   }
 }

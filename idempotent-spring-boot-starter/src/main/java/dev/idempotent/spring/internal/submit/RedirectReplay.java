@@ -18,6 +18,7 @@ import dev.idempotent.spring.internal.run.ControlFlow;
 import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.GuardedInvocation;
 import dev.idempotent.spring.internal.run.Origin;
+import dev.idempotent.spring.internal.run.PendingCall;
 import dev.idempotent.spring.internal.run.Reply;
 import dev.idempotent.spring.internal.run.RunningCall;
 import jakarta.servlet.http.HttpServletRequest;
@@ -34,6 +35,7 @@ import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.ModelAndView;
 
 /**
@@ -41,6 +43,8 @@ import org.springframework.web.servlet.ModelAndView;
  * holds the token's key until Spring MVC has made its response, and stores the redirect with it.
  */
 final class RedirectReplay {
+
+  private static final String END = End.class.getName();
 
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
   private final Calls calls;
@@ -83,26 +87,45 @@ final class RedirectReplay {
     }
     // The work stands, even if its response then fails.
     reply.callerLeft();
-    Ending ending = Ending.returned(result).storing(() -> toStore(policy, current, form != null));
+    Ending ending = Ending.returned(result);
+    PendingCall pending =
+        new PendingCall(call, lost -> Driver.endUnheard(lost, ending.storing(() -> null)));
+    HttpServletRequest request = current.getRequest();
+    End end =
+        response ->
+            pending
+                .take()
+                .ifPresent(
+                    taken ->
+                        Driver.end(
+                                taken,
+                                ending.storing(
+                                    () -> toStore(policy, request, response, form != null)))
+                            .join()
+                            .report());
+    // Either may fail to come: an application can replace the attributes, or map without us.
+    request.setAttribute(END, end);
     current.registerDestructionCallback(
         ObjectUtils.identityToString(call),
-        () -> Driver.end(call, ending).join().report(),
+        () -> end.with(current.getResponse()),
         RequestAttributes.SCOPE_REQUEST);
     return result;
   }
 
   private @Nullable StoredRedirect toStore(
-      Policy policy, ServletRequestAttributes current, boolean isForm) {
+      Policy policy,
+      HttpServletRequest request,
+      @Nullable HttpServletResponse response,
+      boolean isForm) {
     if (!isForm) {
       warn(
           policy,
           "got a body that is no form and cannot be compared, so a second submit gets 409. Use @IdempotencyKey for it.");
       return null;
     }
-    HttpServletResponse response = current.getResponse();
     return response == null
         ? null
-        : Redirects.read(current.getRequest(), response, problem -> warn(policy, problem));
+        : Redirects.read(request, response, problem -> warn(policy, problem));
   }
 
   private void warn(Policy policy, String problem) {
@@ -127,6 +150,26 @@ final class RedirectReplay {
                   ? "该表单已用其他内容提交过，本次修改未保存，请刷新后重试。"
                   : "This form was already sent with other values, so your changes were not saved. Reload it and try again.";
       throw forPeople.error(ErrorCode.KEY_REUSED, null);
+    }
+  }
+
+  /** Ends the first submit's call, unless that has been done. */
+  private interface End {
+    void with(@Nullable HttpServletResponse response);
+  }
+
+  /** Ends that call when Spring MVC is through with its request. */
+  static final class RequestEnd implements HandlerInterceptor {
+
+    @Override
+    public void afterCompletion(
+        HttpServletRequest request,
+        HttpServletResponse response,
+        Object handler,
+        @Nullable Exception failure) {
+      if (request.getAttribute(END) instanceof End end) {
+        end.with(response);
+      }
     }
   }
 

@@ -91,6 +91,11 @@ public final class SubmitBeans {
     MappedInterceptor idempotentRenderingWatch() {
       return new MappedInterceptor(null, new PageTokens.RenderingWatch());
     }
+
+    @Bean
+    MappedInterceptor idempotentRedirectEnd() {
+      return new MappedInterceptor(null, new RedirectReplay.RequestEnd());
+    }
   }
 
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)

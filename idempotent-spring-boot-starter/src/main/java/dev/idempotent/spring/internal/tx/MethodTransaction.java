@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.tx;
 
+import static java.util.Comparator.comparing;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NEVER;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NOT_SUPPORTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
@@ -7,15 +8,22 @@ import static org.springframework.transaction.TransactionDefinition.PROPAGATION_
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
+import org.springframework.aop.Pointcut;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.framework.autoproxy.BeanFactoryAdvisorRetrievalHelper;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.Ordered;
 import org.springframework.objenesis.SpringObjenesis;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionManager;
@@ -28,7 +36,7 @@ import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * What a method's own {@code @Transactional} means for its key. It is read once, at start-up.
+ * What a method's own transaction, by annotation or by an advisor's rule, means for its key.
  *
  * @param attribute its settings, or null if it has none or transactions are not enabled
  * @param manager finds its manager, when first asked
@@ -43,9 +51,49 @@ public record MethodTransaction(
   private static final Set<Integer> MAY_HAVE_NONE =
       Set.of(PROPAGATION_SUPPORTS, PROPAGATION_NOT_SUPPORTED, PROPAGATION_NEVER);
 
-  /** Reads the settings as the application's transaction advice does. */
+  /** Reads the settings from the application's advisors, since a lazy bean has no proxy yet. */
   public static MethodTransaction of(
-      Method method, Class<?> beanClass, BeanFactory beans, int guardOrder) {
+      Method method, Class<?> beanClass, ConfigurableListableBeanFactory beans, int guardOrder) {
+    List<Advisor> applied =
+        new BeanFactoryAdvisorRetrievalHelper(beans)
+            .findAdvisorBeans().stream()
+                .filter(advisor -> by(advisor, method, beanClass, beans).isPresent())
+                // An annotation says more about a method than a pattern of names does.
+                .sorted(
+                    comparing(
+                        each -> !(each instanceof BeanFactoryTransactionAttributeSourceAdvisor)))
+                .toList();
+    MethodTransaction own =
+        applied.isEmpty()
+            ? withoutAdvisor(method, beanClass, beans)
+            : by(applied.get(0), method, beanClass, beans).orElseThrow();
+    // Where the advice is ordered before the guard, the transaction around it is the method's own.
+    boolean endsInsideTheGuard =
+        own.attribute != null
+            && LEAVES_CALLERS.contains(own.attribute.getPropagationBehavior())
+            && applied.stream()
+                .noneMatch(
+                    each -> each instanceof Ordered advice && advice.getOrder() < guardOrder);
+    return new MethodTransaction(own.attribute, own.manager, endsInsideTheGuard);
+  }
+
+  /** Returns the transaction that this advisor gives the method, if it gives one. */
+  public static Optional<MethodTransaction> by(
+      Advisor advisor, Method method, Class<?> beanClass, BeanFactory beans) {
+    Pointcut where = advisor instanceof PointcutAdvisor some ? some.getPointcut() : Pointcut.TRUE;
+    if (!(advisor.getAdvice() instanceof TransactionInterceptor advice)
+        || !where.getClassFilter().matches(beanClass)
+        || !where.getMethodMatcher().matches(method, beanClass)) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(advice.getTransactionAttributeSource())
+        .map(source -> source.getTransactionAttribute(method, beanClass))
+        .map(attribute -> with(attribute, advice.getTransactionManager(), beanClass, beans));
+  }
+
+  /** Weaving or a proxy that was made by hand may still apply a source. */
+  private static MethodTransaction withoutAdvisor(
+      Method method, Class<?> beanClass, BeanFactory beans) {
     TransactionAttribute attribute =
         beans
             .getBeanProvider(TransactionAttributeSource.class)
@@ -54,16 +102,18 @@ public record MethodTransaction(
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null);
-    // Where the advice is ordered before the guard, the transaction around it is the method's own.
-    boolean endsInsideTheGuard =
-        attribute != null
-            && LEAVES_CALLERS.contains(attribute.getPropagationBehavior())
-            && beans.getBeanProvider(BeanFactoryTransactionAttributeSourceAdvisor.class).stream()
-                .noneMatch(advisor -> advisor.getOrder() < guardOrder);
+    return with(attribute, null, beanClass, beans);
+  }
+
+  private static MethodTransaction with(
+      @Nullable TransactionAttribute attribute,
+      @Nullable TransactionManager preset,
+      Class<?> beanClass,
+      BeanFactory beans) {
     return new MethodTransaction(
         attribute,
-        SingletonSupplier.of(() -> new ManagerLookup(beans).of(attribute, beanClass)),
-        endsInsideTheGuard);
+        SingletonSupplier.of(() -> new ManagerLookup(beans, preset).of(attribute, beanClass)),
+        false);
   }
 
   /** Returns whether this is the advisor that begins and ends transactions. */
@@ -78,6 +128,14 @@ public record MethodTransaction(
   /** Returns whether the transaction lives in a subscriber's context, and not on a thread. */
   public boolean isReactive() {
     return !(manager.get() instanceof PlatformTransactionManager);
+  }
+
+  boolean rollsBackOn(Throwable failure) {
+    return attribute != null && attribute.rollbackOn(failure);
+  }
+
+  public boolean isReadOnly() {
+    return attribute != null && attribute.isReadOnly();
   }
 
   /** Returns whether the transaction commits although the method throws this type. */
@@ -113,12 +171,15 @@ public record MethodTransaction(
 
   /** Chooses a manager by the very rules of Spring's transaction advice. */
   private static final class ManagerLookup extends TransactionAspectSupport {
-    ManagerLookup(BeanFactory beans) {
+    ManagerLookup(BeanFactory beans, @Nullable TransactionManager preset) {
       setBeanFactory(beans);
       beans
           .getBeanProvider(TransactionManagementConfigurer.class)
           .ifAvailable(
               chosen -> setTransactionManager(chosen.annotationDrivenTransactionManager()));
+      if (preset != null) {
+        setTransactionManager(preset);
+      }
     }
 
     TransactionManager of(@Nullable TransactionAttribute attribute, Class<?> beanClass) {

@@ -4,6 +4,7 @@ import dev.idempotent.internal.guard.Fact;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
@@ -43,11 +44,20 @@ public final class ReactiveTransaction extends TransactionEnd
 
   /** Says that a method's publisher has completed in this transaction. */
   public void publisherCompleted(TransactionWatch watch) {
+    tell(watch, end -> watch.ownEnded(end, true));
+  }
+
+  /** Says that it has failed. Advice further out may swallow that, and complete. */
+  public void publisherFailed(TransactionWatch watch) {
+    tell(watch, watch::endedWithoutSuccess);
+  }
+
+  private void tell(TransactionWatch watch, Consumer<Fact> action) {
     // A transaction that began outside the guard is followed through enlist.
     if (!watch.follows(this)) {
       onEnd(
           end -> {
-            watch.ownEnded(end, true);
+            action.accept(end);
             return CompletableFuture.completedFuture(end);
           });
     }
