@@ -3,12 +3,10 @@ package dev.idempotent.spring.internal.key;
 import dev.idempotent.spring.KeyScope;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.springframework.util.ConcurrentLruCache;
 import org.springframework.util.StringUtils;
 
 /**
@@ -35,6 +33,17 @@ record CallerHeaders(boolean keysHoldTenant) {
   private static final Pattern CREDENTIAL_COOKIE =
       Pattern.compile("(?i)(?!.*(csrf|xsrf))[^=]*(token|jwt|auth)[^=]*=.*");
 
+  /** Matching each header of each request anew would cost as much as the rest of a call. */
+  private static final ConcurrentLruCache<String, Meaning> MEANINGS =
+      new ConcurrentLruCache<>(256, CallerHeaders::meaningOf);
+
+  private enum Meaning {
+    NONE,
+    SOMEBODY,
+    TENANT,
+    CREDENTIAL
+  }
+
   /** A shorter name may stand in a header by chance. */
   private static final int SHORTEST_CREDENTIAL = 16;
 
@@ -46,11 +55,12 @@ record CallerHeaders(boolean keysHoldTenant) {
     SortedMap<String, Object> found = new TreeMap<>();
     for (String name : visitor.headerNames()) {
       boolean tells =
-          NAMES_SOMEBODY.matcher(name).matches()
-              || (!keysHoldTenant && NAMES_TENANT.matcher(name).matches())
-              || (principal == null
-                  && !name.equalsIgnoreCase("Authorization")
-                  && CREDENTIAL.matcher(name).matches());
+          switch (MEANINGS.get(name)) {
+            case NONE -> false;
+            case SOMEBODY -> true;
+            case TENANT -> !keysHoldTenant;
+            case CREDENTIAL -> principal == null && !name.equalsIgnoreCase("Authorization");
+          };
       String value = tells ? visitor.header(name) : null;
       if (StringUtils.hasText(value)
           && !value.equals(principal)
@@ -58,14 +68,12 @@ record CallerHeaders(boolean keysHoldTenant) {
         found.put(name.toLowerCase(Locale.ROOT), value);
       }
     }
-    Set<String> cookies =
-        Stream.of(
-                StringUtils.tokenizeToStringArray(
-                    principal == null ? visitor.header("Cookie") : null, ";"))
-            .filter(CREDENTIAL_COOKIE.asMatchPredicate())
-            .collect(Collectors.toSet());
-    if (!cookies.isEmpty()) {
-      found.put("cookie", cookies);
+    for (String cookie :
+        StringUtils.tokenizeToStringArray(
+            principal == null ? visitor.header("Cookie") : null, ";")) {
+      if (CREDENTIAL_COOKIE.matcher(cookie).matches()) {
+        found.put("cookie " + cookie.substring(0, cookie.indexOf('=')), cookie);
+      }
     }
     return found;
   }
@@ -77,6 +85,16 @@ record CallerHeaders(boolean keysHoldTenant) {
             .anyMatch(
                 header ->
                     Objects.toString(visitor.header(header), "").endsWith(name)
-                        && CREDENTIAL.matcher(header).matches());
+                        && MEANINGS.get(header) == Meaning.CREDENTIAL);
+  }
+
+  private static Meaning meaningOf(String name) {
+    if (NAMES_SOMEBODY.matcher(name).matches()) {
+      return Meaning.SOMEBODY;
+    }
+    if (NAMES_TENANT.matcher(name).matches()) {
+      return Meaning.TENANT;
+    }
+    return CREDENTIAL.matcher(name).matches() ? Meaning.CREDENTIAL : Meaning.NONE;
   }
 }

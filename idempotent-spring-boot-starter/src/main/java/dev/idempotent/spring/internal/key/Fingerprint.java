@@ -49,7 +49,7 @@ public final class Fingerprint {
   private static final byte[] ABSENT = tagged('0', new byte[0]);
 
   private final IdentityHashMap<Object, byte[]> containers = new IdentityHashMap<>();
-  private final IdentityHashMap<Object, Integer> depthsOnPath = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> depthsOnPath = new IdentityHashMap<>(4);
   private final Reading reading;
   private int shallowestReferredTo = MAX_DEPTH;
   private int inCycles;

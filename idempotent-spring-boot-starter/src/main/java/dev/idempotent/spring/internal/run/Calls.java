@@ -115,9 +115,10 @@ public final class Calls {
       throw unusable.worded(wording(origin));
     }
     reportStamp(names.today.stamp(), policy);
-    String inherited = Keys.part(policy.operation().name() + suffix);
+    String inherited = Keys.part(policy.operation().name().concat(suffix));
     String heir = invocation.heir();
-    List<FormerKey> formers = names.formerKeys(key -> storeKey(origin, inherited + heir, key));
+    String own = inherited.concat(heir);
+    List<FormerKey> formers = names.formerKeys(key -> storeKey(origin, own, key));
     if (!heir.isEmpty()) {
 
       // The first release kept all heirs' keys in one namespace.
@@ -135,7 +136,7 @@ public final class Calls {
     }
     return new Call(
         policy.operation(),
-        storeKey(origin, inherited + heir, names.key),
+        storeKey(origin, own, names.key),
         formers,
         result ->
             (!policy.replayErrors()
