@@ -8,6 +8,7 @@ import dev.idempotent.Idempotent;
 import dev.idempotent.spring.testing.Http;
 import dev.idempotent.spring.testing.TestApp;
 import graphql.GraphQLError;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -18,6 +19,7 @@ import org.springframework.graphql.execution.DataFetcherExceptionResolver;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.ControllerAdvice;
 
+@Tag("slow")
 class GraphQlTest {
   private static final String PAY = "pay(id: \\\"1\\\")";
 

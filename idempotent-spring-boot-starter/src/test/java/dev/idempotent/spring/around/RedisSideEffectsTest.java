@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.spring.autoconfigure.IdempotentWarningsAutoConfiguration;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +28,7 @@ import org.springframework.data.redis.cache.RedisCacheManager;
 
 /** No test here connects to Redis. */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("slow")
 class RedisSideEffectsTest {
   private static final String JCACHE = "javax.cache";
   private static final String CAFFEINE = "com.github.benmanes";

@@ -1,6 +1,7 @@
 package dev.idempotent.spring.sameness;
 
 import dev.idempotent.spring.testing.TestApp;
+import org.junit.jupiter.api.Tag;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpHeaders;
@@ -14,6 +15,7 @@ import org.springframework.web.server.WebFilterChain;
 import org.springframework.web.server.WebSession;
 import reactor.core.publisher.Mono;
 
+@Tag("slow")
 class SameCallerOnWebFluxTest extends SameCallerCases {
 
   @Override

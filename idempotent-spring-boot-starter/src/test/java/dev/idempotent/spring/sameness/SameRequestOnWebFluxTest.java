@@ -6,6 +6,7 @@ import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.spring.web.NoRepeatSubmit;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.FixedRecvByteBufAllocator;
+import org.junit.jupiter.api.Tag;
 import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.codec.multipart.FilePart;
@@ -17,6 +18,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServer;
 
+@Tag("slow")
 class SameRequestOnWebFluxTest extends SameRequestCases {
 
   @Override

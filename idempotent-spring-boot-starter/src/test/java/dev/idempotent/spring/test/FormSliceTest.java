@@ -9,6 +9,7 @@ import static org.springframework.security.test.web.servlet.setup.SecurityMockMv
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.TestConfiguration;
@@ -26,6 +27,7 @@ import org.springframework.web.context.WebApplicationContext;
     controllers = VisitController.class,
     properties = {"idempotent.token.auto-field=true", "spring.thymeleaf.prefix=classpath:/forms/"})
 @AutoConfigureIdempotency
+@Tag("slow")
 class FormSliceTest {
 
   private static final String REPLAYED = "Idempotent-Replayed";

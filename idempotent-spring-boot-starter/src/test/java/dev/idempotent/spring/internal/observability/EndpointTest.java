@@ -32,6 +32,7 @@ import org.springframework.test.web.reactive.server.WebTestClient.BodyContentSpe
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
+@Tag("slow")
 class EndpointTest {
 
   private static final String EXPOSED = "management.endpoints.web.exposure.include=idempotent";

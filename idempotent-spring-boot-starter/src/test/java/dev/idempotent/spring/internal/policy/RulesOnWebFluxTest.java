@@ -3,6 +3,7 @@ package dev.idempotent.spring.internal.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.spring.testing.TestApp;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.annotation.Bean;
@@ -18,6 +19,7 @@ import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
 import reactor.core.publisher.Mono;
 
+@Tag("slow")
 class RulesOnWebFluxTest extends RuleCases {
   @Override
   TestApp stack() {

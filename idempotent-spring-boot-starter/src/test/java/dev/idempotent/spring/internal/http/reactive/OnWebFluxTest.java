@@ -13,6 +13,7 @@ import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.annotation.Bean;
@@ -33,6 +34,7 @@ import org.springframework.web.server.WebSession;
 import reactor.core.publisher.Mono;
 
 /** The shared cases on WebFlux, and what only it has. */
+@Tag("slow")
 class OnWebFluxTest extends WebCases {
 
   private static final AtomicInteger HANG_UPS = new AtomicInteger();

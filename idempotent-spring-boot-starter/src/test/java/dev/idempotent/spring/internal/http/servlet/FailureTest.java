@@ -10,11 +10,13 @@ import dev.idempotent.spring.testing.Gate;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("slow")
 class FailureTest {
 
   private final Client client = new Client("clerk", UUID.randomUUID() + Till.SLOW);
