@@ -3,6 +3,7 @@ package dev.idempotent.internal.guard;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,25 @@ public record Call(
   /** Returns this call, following another transaction. */
   public Call in(CallerTransaction other) {
     return new Call(operation, key, formerKeys, failed, replay, other, wording);
+  }
+
+  /** Returns this call, with the keys of another as former keys that different calls share. */
+  public Call formerly(Call old) {
+    Replay asked = old.replay;
+    FormerKey own =
+        new FormerKey(
+            old.key,
+            asked == null ? "" : asked.caller(),
+            asked == null ? "" : asked.request(),
+            FormerKey.Kind.SHARED);
+    List<FormerKey> all =
+        Stream.of(
+                formerKeys.stream(),
+                Stream.of(own),
+                old.otherKeys().stream().map(FormerKey::shared))
+            .flatMap(keys -> keys)
+            .toList();
+    return new Call(operation, key, all, failed, replay, transaction, wording);
   }
 
   /** Returns the former keys that differ from its own in more than the receipt. */

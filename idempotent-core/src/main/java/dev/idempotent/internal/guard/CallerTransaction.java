@@ -18,6 +18,11 @@ public interface CallerTransaction {
    */
   boolean enlist(String key, byte[] receipt, Function<Fact, CompletableFuture<?>> settle);
 
+  /** Returns whether the key waits for this even after the method's own transaction committed. */
+  default boolean outlastsCommit() {
+    return false;
+  }
+
   /** Returns the receipt that this transaction has enlisted: to itself, that work is done. */
   default byte @Nullable [] enlisted(String key) {
     return null;

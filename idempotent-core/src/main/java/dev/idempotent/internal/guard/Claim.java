@@ -106,7 +106,7 @@ public final class Claim implements Admission {
     }
     byte[] receipt = call.receiptFor(ending.stored());
     boolean leftToCaller =
-        !known().contains(Fact.COMMITTED)
+        (!known().contains(Fact.COMMITTED) || call.transaction().outlastsCommit())
             && call.transaction()
                 .enlist(
                     call.key(),

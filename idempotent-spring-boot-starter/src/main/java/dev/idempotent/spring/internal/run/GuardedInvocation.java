@@ -70,7 +70,7 @@ public final class GuardedInvocation {
   }
 
   /** Returns a copy that can proceed on another thread, and more than once. */
-  GuardedInvocation later() {
+  public GuardedInvocation later() {
     return new GuardedInvocation(invocation, fronts, policies, position, outerCalls, true, check);
   }
 

@@ -75,6 +75,11 @@ public final class RunningCall {
     return transactions;
   }
 
+  /** Returns whether a database transaction has committed during the work, at any depth. */
+  public boolean sawCommit() {
+    return transactions().sawCommit();
+  }
+
   /** Returns the fate that the key would have if the call ended in this exception now. */
   public Fate fateAfter(Throwable failure) {
     transactions().workThrew(failure);

@@ -52,7 +52,8 @@ public final class CommitListener implements BeanPostProcessor, TransactionExecu
     if (transaction instanceof TransactionStatus
         && transaction.isNewTransaction()
         && !transaction.isReadOnly()) {
-      Commit commit = new Commit(callsOnThread.get(), EnlistedKeys.find());
+      Commit commit =
+          new Commit(callsOnThread.get(), EnlistedKeys.find(), ThreadTransaction.isRunning());
       if (!commit.calls.isEmpty() || commit.keys.isPresent()) {
         commit.keys.ifPresent(EnlistedKeys::awaitExplanation);
         underWay.put(transaction, commit);
@@ -65,6 +66,8 @@ public final class CommitListener implements BeanPostProcessor, TransactionExecu
     Commit commit = underWay.remove(transaction);
     if (commit != null && failure != null) {
       commit.failed(failure);
+    } else if (commit != null && commit.ofDatabase) {
+      commit.calls.forEach(TransactionWatch::commitSucceeded);
     }
   }
 
@@ -83,7 +86,9 @@ public final class CommitListener implements BeanPostProcessor, TransactionExecu
         && Objects.requireNonNullElse(failure.getSQLState(), "08").matches("(08|57P).*");
   }
 
-  private record Commit(List<TransactionWatch> calls, Optional<EnlistedKeys> keys) {
+  /** Kafka's and JMS's transaction managers are known by their lack of synchronization. */
+  private record Commit(
+      List<TransactionWatch> calls, Optional<EnlistedKeys> keys, boolean ofDatabase) {
     void failed(@Nullable Throwable failure) {
       List<Boolean> alive = JDBC_PRESENT ? Connections.areAlive() : List.of();
       boolean lost =

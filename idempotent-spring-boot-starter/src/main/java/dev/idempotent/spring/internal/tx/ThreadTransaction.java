@@ -97,7 +97,7 @@ public final class ThreadTransaction implements CallerTransaction {
   }
 
   public boolean isMarked(Object value) {
-    return getSynchronizations().contains(new Mark(value));
+    return isRunning() && getSynchronizations().contains(new Mark(value));
   }
 
   private record Mark(Object value) implements TransactionSynchronization {}

@@ -20,6 +20,7 @@ public final class TransactionWatch {
   private volatile boolean startCommitted;
   private volatile boolean commitFailed;
   private volatile boolean committed;
+  private volatile boolean sawCommit;
   private volatile @Nullable Throwable freedBy;
   private volatile Consumer<Throwable> ifFreedAfterCommit = failure -> {};
 
@@ -99,6 +100,15 @@ public final class TransactionWatch {
     if (commitFailed && Causes.match(failure, CommitListener::meansLostConnection)) {
       claim.learn(Fact.COMMIT_LOST);
     }
+  }
+
+  /** A database has committed on the call's thread, at any depth below the method. */
+  void commitSucceeded() {
+    sawCommit = true;
+  }
+
+  public boolean sawCommit() {
+    return sawCommit;
   }
 
   /** A commit has failed on the call's thread, at any depth below the method. */
