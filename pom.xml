@@ -30,6 +30,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-cloud-aws.version>4.0.0</spring-cloud-aws.version>
+    <spring-cloud-stream.version>5.1.0</spring-cloud-stream.version>
+    <rocketmq-spring.version>2.3.6</rocketmq-spring.version>
     <!-- The newest releases of these three that run on JDK 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
@@ -292,6 +295,13 @@
       <id>compatibility</id>
       <modules>
         <module>compatibility</module>
+      </modules>
+    </profile>
+    <!-- One contract on every broker, with their heavy servers. scripts/test turns it on. -->
+    <profile>
+      <id>brokers</id>
+      <modules>
+        <module>broker-tests</module>
       </modules>
     </profile>
   </profiles>

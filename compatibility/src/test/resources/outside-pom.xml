@@ -284,6 +284,35 @@
       </dependencies>
     </profile>
     <!-- The optional dependencies that no part brings. -->
+    <!-- Only to link against. Cloud AWS and Cloud Stream are those of Boot 3.5. -->
+    <profile>
+      <id>brokers</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework</groupId>
+          <artifactId>spring-jms</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>jakarta.jms</groupId>
+          <artifactId>jakarta.jms-api</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>io.awspring.cloud</groupId>
+          <artifactId>spring-cloud-aws-sqs</artifactId>
+          <version>3.4.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-spring-boot</artifactId>
+          <version>2.3.6</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.cloud</groupId>
+          <artifactId>spring-cloud-stream</artifactId>
+          <version>4.3.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>linkage</id>
       <dependencies>

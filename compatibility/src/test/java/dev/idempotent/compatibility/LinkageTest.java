@@ -29,6 +29,7 @@ class LinkageTest {
           "springdoc",
           "kafka",
           "rabbit",
+          "brokers",
           "graphql",
           "grpc",
           "tests",
@@ -62,7 +63,8 @@ class LinkageTest {
     assertThat(classPath(Boot.V3_5))
         .map(jar -> jar.getFileName().toString())
         .contains("spring-boot-starter-data-redis-" + Boot.V3_5.version + ".jar")
-        .filteredOn(name -> name.startsWith("spring-") && !name.matches("spring-(grpc|graphql)-.*"))
+        .filteredOn(
+            name -> name.startsWith("spring-") && !name.matches("spring-(grpc|graphql|cloud)-.*"))
         .allMatch(name -> name.matches(".*-[236]\\.\\d+\\.\\d+\\.jar"));
   }
 

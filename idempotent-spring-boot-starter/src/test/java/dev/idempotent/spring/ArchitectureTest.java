@@ -60,7 +60,7 @@ class ArchitectureTest {
           Map.entry("method", Set.of("run", "policy", "tx")),
           Map.entry("http", Set.of("run", "policy", "key", "tx", "codec")),
           Map.entry("submit", Set.of("run", "policy", "key")),
-          Map.entry("messaging", Set.of("run", "policy", "compat")),
+          Map.entry("messaging", Set.of("run", "policy", "tx", "compat")),
           Map.entry("redis", Set.of("compat")),
           Map.entry("jdbc", Set.of("policy", "tx")),
           Map.entry("observability", Set.of("run", "policy")));
@@ -195,6 +195,7 @@ class ArchitectureTest {
             "CallContext",
             "CallerResolver",
             "KeyScope",
+            "HandlesMessages",
             "ResultClassifier",
             "ResultEnvelope",
             "ResultCodec",

@@ -23,6 +23,8 @@ public enum LibraryMember {
   KAFKA_REGISTER(Owner.KAFKA_REGISTRY, "registerListenerContainer", 2),
   KAFKA_ACK(Owner.ACKNOWLEDGMENT, "acknowledge", 0),
   KAFKA_NACK(Owner.ACKNOWLEDGMENT, "nack", 1),
+  KAFKA_COMMIT_SYNC(Owner.KAFKA_CONSUMER, "commitSync", 0),
+  KAFKA_COMMIT_ASYNC(Owner.KAFKA_CONSUMER, "commitAsync", 0),
   RABBIT_REGISTER(Owner.RABBIT_REGISTRY, "registerListenerContainer", 2),
   RABBIT_ADVICE_CHAIN(Owner.RABBIT_CONTAINER, "getAdviceChain", 0),
   RABBIT_REQUEUES(Owner.RABBIT_CONTAINER, "isDefaultRequeueRejected", 0),
@@ -30,6 +32,15 @@ public enum LibraryMember {
   RABBIT_NACK(Owner.CHANNEL, "basicNack", 3),
   RABBIT_REJECT(Owner.CHANNEL, "basicReject", 2),
   RABBIT_RECOVER(Owner.CHANNEL, "basicRecover", 0),
+  RABBIT_MANAGER(Owner.RABBIT_CONTAINER, "getTransactionManager", 0),
+  RABBIT_INITIALIZED(Owner.RABBIT_CONTAINER, "initialized", LibraryMember.FIELD),
+  JMS_REGISTER(Owner.JMS_REGISTRY, "registerListenerContainer", 2),
+  JMS_MANAGER(Owner.JMS_CONTAINER, "getTransactionManager", 0),
+  SQS_REGISTER(Owner.SQS_REGISTRY, "registerListenerContainer", 1),
+  STREAM_GET_BINDER(Owner.BINDER_FACTORY, "getBinder", 2),
+  STREAM_CUSTOMIZER(Owner.BINDER, "consumerCustomizer", LibraryMember.FIELD),
+  STREAM_KAFKA_CONTAINER(Owner.KAFKA_ADAPTER, "messageListenerContainer", LibraryMember.FIELD),
+  STREAM_RABBIT_CONTAINER(Owner.AMQP_ADAPTER, "messageListenerContainer", LibraryMember.FIELD),
   NETTY_EVENT_LOOP(Owner.EXECUTOR_MAP, "currentExecutor", 0),
   LETTUCE_SET_SLOTS(Owner.CLUSTER_CONNECTION, "setPartitions", 1),
   HIBERNATE_UNPROXY(Owner.HIBERNATE, "unproxy", 1),
@@ -75,6 +86,18 @@ public enum LibraryMember {
   /** Calls the method, on null if it is static. */
   public @Nullable Object call(@Nullable Object target, Object... arguments) {
     return ReflectionUtils.invokeMethod((Method) probe(), target, arguments);
+  }
+
+  /** Returns whether the object is of the class that has this member, which may be absent. */
+  public boolean isIn(Object target) {
+    ClassLoader loader = getClass().getClassLoader();
+    return ClassUtils.isPresent(owner.type, loader)
+        && ClassUtils.resolveClassName(owner.type, loader).isInstance(target);
+  }
+
+  /** Reads the field. */
+  public @Nullable Object get(Object target) {
+    return ReflectionUtils.getField((Field) probe(), target);
   }
 
   /** Sets the field. */
@@ -128,6 +151,22 @@ public enum LibraryMember {
         "spring-rabbit",
         "org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer"),
     CHANNEL("amqp-client", "com.rabbitmq.client.Channel"),
+    KAFKA_CONSUMER("kafka-clients", "org.apache.kafka.clients.consumer.Consumer"),
+    JMS_REGISTRY("spring-jms", "org.springframework.jms.config.JmsListenerEndpointRegistry"),
+    JMS_CONTAINER(
+        "spring-jms", "org.springframework.jms.listener.AbstractPollingMessageListenerContainer"),
+    SQS_REGISTRY(
+        "spring-cloud-aws-sqs", "io.awspring.cloud.sqs.listener.MessageListenerContainerRegistry"),
+    BINDER_FACTORY("spring-cloud-stream", "org.springframework.cloud.stream.binder.BinderFactory"),
+    BINDER(
+        "spring-cloud-stream",
+        "org.springframework.cloud.stream.binder.AbstractMessageChannelBinder"),
+    KAFKA_ADAPTER(
+        "spring-integration-kafka",
+        "org.springframework.integration.kafka.inbound.KafkaMessageDrivenChannelAdapter"),
+    AMQP_ADAPTER(
+        "spring-integration-amqp",
+        "org.springframework.integration.amqp.inbound.AmqpInboundChannelAdapter"),
     EXECUTOR_MAP("netty", "io.netty.util.internal.ThreadExecutorMap"),
     CLUSTER_CONNECTION("Lettuce", "io.lettuce.core.cluster.StatefulRedisClusterConnectionImpl"),
     HIBERNATE("Hibernate", "org.hibernate.Hibernate"),

@@ -3,10 +3,15 @@ package dev.idempotent.spring.internal.messaging;
 import dev.idempotent.Idempotent;
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.ListenerMethod;
 import dev.idempotent.spring.internal.policy.MisuseException;
 import dev.idempotent.spring.internal.policy.Policy;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -16,34 +21,82 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
 import org.springframework.aop.support.RootClassFilter;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryAware;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.context.Lifecycle;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Lets a subclass change each listener container before it starts. It proxies the endpoint
- * registry, the only place that has both the endpoint and the finished container. It comes first
- * among post-processors, since another may need the registry.
+ * Lets a broker's adapter change each listener container before it starts. It proxies one method of
+ * the bean through which containers pass. It comes first among post-processors, since another may
+ * need that bean.
  */
-abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor implements PriorityOrdered {
+abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
+    implements PriorityOrdered, BeanFactoryAware {
 
   private static final long serialVersionUID = 1L;
 
-  ContainerHook(Class<?> registryType, LibraryMember register) {
-    NameMatchMethodPointcutAdvisor registration =
-        new NameMatchMethodPointcutAdvisor((MethodInterceptor) this::register);
-    registration.setClassFilter(new RootClassFilter(registryType));
-    registration.setMappedName(register.probe().getName());
-    advisor = registration;
+  private transient Supplier<List<ListenerMethod>> listeners = List::of;
+
+  ContainerHook(Class<?> beanType, LibraryMember method) {
+    NameMatchMethodPointcutAdvisor hook =
+        new NameMatchMethodPointcutAdvisor((MethodInterceptor) this::intercept);
+    hook.setClassFilter(new RootClassFilter(beanType));
+    hook.setMappedName(method.probe().getName());
+    advisor = hook;
     setProxyTargetClass(true);
   }
 
-  /** Prepares the container if its endpoint is guarded. Runs on the thread that registers it. */
-  abstract void adopt(Object registry, Object endpoint, Object container);
+  /** Runs in place of the method, on the thread that registers a container. */
+  abstract @Nullable Object intercept(MethodInvocation call) throws Throwable;
 
-  private @Nullable Object register(MethodInvocation registration) throws Throwable {
+  @Override
+  public void setBeanFactory(BeanFactory factory) {
+    // Containers may be made before the policies are.
+    ListableBeanFactory beans = (ListableBeanFactory) factory;
+    listeners =
+        SingletonSupplier.of(
+            () ->
+                Stream.of(beans.getBeanNamesForType(Object.class, true, false))
+                    .map(name -> beans.getType(name, false))
+                    .flatMap(ContainerHook::methodsOf)
+                    .filter(method -> method.declares(Policy.Type.LISTENER))
+                    .map(ListenerMethod::of)
+                    .toList());
+  }
+
+  private static Stream<AnnotatedMethod> methodsOf(@Nullable Class<?> type) {
+    try {
+      return type == null || AnnotatedMethod.isSprings(type)
+          ? Stream.empty()
+          : Stream.of(
+                  ReflectionUtils.getUniqueDeclaredMethods(
+                      ClassUtils.getUserClass(type), ReflectionUtils.USER_DECLARED_METHODS))
+              .map(method -> AnnotatedMethod.of(method, type));
+    } catch (IllegalStateException namesAnAbsentClass) {
+      return Stream.empty();
+    }
+  }
+
+  /**
+   * Returns whether the application has a guarded method of this kind, which any listener may call.
+   */
+  final boolean anyListener(Predicate<ListenerMethod> kind) {
+    return listeners.get().stream().anyMatch(kind);
+  }
+
+  /**
+   * For {@code register(endpoint, factory)}: goes on, and shows the container that the factory
+   * makes.
+   */
+  static @Nullable Object register(
+      MethodInvocation registration, BiConsumer<Object, Object> endpointAndContainer)
+      throws Throwable {
     @Nullable Object[] arguments = registration.getArguments();
-    Object registry = Objects.requireNonNull(registration.getThis());
     Object endpoint = Objects.requireNonNull(arguments[0]);
     ProxyFactory factory = new ProxyFactory(Objects.requireNonNull(arguments[1]));
     factory.addAdvice(
@@ -52,7 +105,7 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor implement
               Object result = call.proceed();
               // Whatever its name, the factory's method that returns a container has made one.
               if (result instanceof Lifecycle container) {
-                adopt(registry, endpoint, container);
+                endpointAndContainer.accept(endpoint, container);
               }
               return result;
             });

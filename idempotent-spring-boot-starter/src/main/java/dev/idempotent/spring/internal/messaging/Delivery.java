@@ -1,69 +1,102 @@
 package dev.idempotent.spring.internal.messaging;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.idempotent.IdempotencyException;
+import dev.idempotent.internal.guard.Causes;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import org.aopalliance.intercept.MethodInvocation;
+import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /**
- * One message on its way from a container to a guarded method, which share it through the thread.
- * The method's side says what became of the message; the container's side tells the broker.
+ * One message on its way from a broker's adapter to the guarded methods that handle it, which share
+ * it through the thread. The adapter says what the broker offers, and calls {@link #run}. {@link
+ * ListenerFront} says what became of the message, and the adapter tells the broker.
  */
 final class Delivery {
 
   private static final ThreadLocal<@Nullable Delivery> CURRENT = new ThreadLocal<>();
-  private static final long FIRST_PAUSE_MILLIS = 10;
+  private static final long FIRST_PAUSE_MILLIS = 20;
   private static final long LONGEST_PAUSE_MILLIS = 1000;
 
-  private final @Nullable String subscriber;
-  private final Function<String, @Nullable String> headers;
-  private @Nullable IdempotencyException postponed;
-  private boolean duplicate;
-  private volatile boolean acked;
-  private volatile boolean nacked;
+  /** The consumer group or queue, or empty. */
+  final String subscriber;
 
-  Delivery(@Nullable String subscriber, Function<String, @Nullable String> headers) {
-    this.subscriber = subscriber;
+  final Function<String, @Nullable String> headers;
+
+  /**
+   * Whether the container calls the guarded method itself, so that a mere return acknowledges
+   * nothing.
+   */
+  boolean direct;
+
+  /** Whether the adapter can have a direct message fetched again, and so need not hold it. */
+  boolean refetches;
+
+  /** Whether the adapter will end a {@link BrokerTransaction} after the listener. */
+  boolean transacted;
+
+  /** In manual mode, this ends when the application acknowledges (true) or rejects (false). */
+  @Nullable CompletableFuture<Boolean> acknowledged;
+
+  private final BooleanSupplier mayWait;
+  private final Map<String, byte[]> receipts = new HashMap<>();
+  private @Nullable IdempotencyException postponed;
+  private boolean entered;
+  private boolean duplicate;
+
+  /**
+   * {@code mayWait} is asked around each pause, and may renew the consumer's hold on the message.
+   */
+  Delivery(
+      @Nullable String subscriber,
+      Function<String, @Nullable String> headers,
+      BooleanSupplier mayWait) {
+    this.subscriber = Objects.toString(subscriber, "");
     this.headers = headers;
+    this.mayWait = mayWait;
+  }
+
+  static @Nullable Delivery current() {
+    return CURRENT.get();
   }
 
   /**
-   * Replaces the thread's delivery and returns the old one. A method takes it away while it runs,
-   * so that the listener methods that it calls are plain calls.
+   * Hands the message to the listener. Whatever that throws about a postponed message is dropped.
    */
-  static @Nullable Delivery swap(@Nullable Delivery next) {
-    Delivery previous = CURRENT.get();
-    if (next == null) {
-      CURRENT.remove();
-    } else {
-      CURRENT.set(next);
+  <E extends Throwable> void run(Listener<E> listener) throws E {
+    Delivery outer = CURRENT.get();
+    CURRENT.set(this);
+    try {
+      listener.run();
+    } catch (RuntimeException failure) {
+      if (postponed == null) {
+        throw failure;
+      }
+    } finally {
+      CURRENT.set(outer);
     }
-    return previous;
   }
 
-  /** Hands the message to the listener, and again after growing pauses while it is postponed. */
-  void run(MethodInvocation listener, BooleanSupplier mayWait) throws Throwable {
-    Delivery outer = swap(this);
-    try {
-      long millis = FIRST_PAUSE_MILLIS;
-      do {
-        postponed = null;
-        ((ProxyMethodInvocation) listener).invocableClone().proceed();
-        millis = Math.min(millis * 2, LONGEST_PAUSE_MILLIS);
-      } while (postponed != null
-          && mayWait.getAsBoolean()
-          && pause(millis)
-          && mayWait.getAsBoolean());
-    } finally {
-      swap(outer);
-    }
+  /**
+   * Pauses before another attempt, for longer each time. Returns false if the message must go back.
+   */
+  boolean await(int attempt) {
+    long millis = Math.min(FIRST_PAUSE_MILLIS << Math.min(attempt, 10), LONGEST_PAUSE_MILLIS);
+    return mayWait.getAsBoolean() && pause(millis) && mayWait.getAsBoolean();
   }
 
   /** Keeps a message that the broker sends again at once from spinning. */
@@ -87,52 +120,109 @@ final class Delivery {
         target.getClass().getClassLoader(),
         ClassUtils.getAllInterfaces(target),
         (proxy, method, arguments) -> {
+          // A transaction knows its channel by equality.
+          if (ReflectionUtils.isEqualsMethod(method)) {
+            return proxy == arguments[0] || target.equals(arguments[0]);
+          }
           observer.accept(method, arguments);
           return AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
         });
   }
 
-  /** Returns the consumer group or queue. */
-  @Nullable String subscriber() {
-    return subscriber;
+  /** Reads headers from a map, whatever the case of their names. */
+  static Function<String, @Nullable String> headersIn(Map<?, ?> all) {
+    return name ->
+        all.entrySet().stream()
+            .filter(header -> name.equalsIgnoreCase(String.valueOf(header.getKey())))
+            .map(Map.Entry::getValue)
+            .filter(Objects::nonNull)
+            .map(
+                value ->
+                    value instanceof byte[] bytes ? new String(bytes, UTF_8) : value.toString())
+            .findFirst()
+            .orElse(null);
   }
 
-  @Nullable String header(String name) {
-    return headers.apply(name);
+  /** Returns whether a guarded method is running for this message. */
+  boolean isEntered() {
+    return entered;
+  }
+
+  void setEntered(boolean value) {
+    entered = value;
+  }
+
+  /** Returns the keys whose work has ended and that wait for the broker, each with its receipt. */
+  Map<String, byte[]> receipts() {
+    return transacted ? BrokerTransaction.current().receipts : receipts;
   }
 
   void postpone(IdempotencyException reason) {
     postponed = reason;
   }
 
-  /** Returns why the message must come again, or null if it need not. */
-  @Nullable IdempotencyException postponed() {
-    return postponed;
+  /** Returns whether the message must come again. */
+  boolean isPostponed() {
+    return postponed != null;
+  }
+
+  /** Throws if the message must come again. */
+  void failIfPostponed() {
+    if (postponed != null) {
+      throw new Postponed(postponed);
+    }
+  }
+
+  /**
+   * Returns the application's handler of failures, but with {@code ours} taking calls about a
+   * postponed message.
+   */
+  @SuppressWarnings("unchecked") // The proxy has all the handler's interfaces.
+  static <T> T diverting(T own, Object ours) {
+    ProxyFactory proxy = new ProxyFactory(own);
+    proxy.addAdvice(
+        (MethodInterceptor)
+            call ->
+                Stream.of(call.getArguments())
+                        .anyMatch(
+                            each ->
+                                each instanceof Throwable failure
+                                    && Causes.of(failure).anyMatch(Postponed.class::isInstance))
+                    ? AopUtils.invokeJoinpointUsingReflection(
+                        ours, call.getMethod(), call.getArguments())
+                    : call.proceed());
+    return (T) proxy.getProxy();
   }
 
   void markDuplicate() {
     duplicate = true;
   }
 
-  void markAcked() {
-    acked = true;
-  }
-
-  void markNacked() {
-    nacked = true;
-  }
-
   boolean isNacked() {
-    return nacked;
+    return acknowledged != null && !acknowledged.getNow(true);
   }
 
-  /** Returns whether the method has answered the broker itself. */
-  boolean isSettled() {
-    return acked || nacked;
+  /** Returns whether the application has answered the broker itself. */
+  boolean isAnswered() {
+    return acknowledged != null && acknowledged.isDone();
   }
 
-  /** Returns whether, in manual mode, the method's acknowledgement is left to us. */
+  /** Returns whether, in manual mode, the skipped method's acknowledgement is left to us. */
   boolean needsAck() {
-    return duplicate && !isSettled();
+    return duplicate && acknowledged != null && !acknowledged.isDone();
+  }
+
+  @FunctionalInterface
+  interface Listener<E extends Throwable> {
+    void run() throws E;
+  }
+
+  private static final class Postponed extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Postponed(IdempotencyException reason) {
+      // No cause: among causes, Spring looks for types that it never retries.
+      super("The message will be delivered again: " + reason.getCode());
+    }
   }
 }

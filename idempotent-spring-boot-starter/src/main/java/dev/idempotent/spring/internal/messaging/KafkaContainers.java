@@ -1,14 +1,19 @@
 package dev.idempotent.spring.internal.messaging;
 
 import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_ACK;
+import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_COMMIT_ASYNC;
+import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_COMMIT_SYNC;
 import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_NACK;
 import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_REGISTER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.idempotent.IdempotencyException;
+import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
-import java.util.Arrays;
+import dev.idempotent.spring.internal.policy.ListenerMethod;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -16,12 +21,10 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.DelegatingIntroductionInterceptor;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Role;
-import org.springframework.core.NestedRuntimeException;
 import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
@@ -54,7 +57,14 @@ final class KafkaContainers extends ContainerHook {
   }
 
   @Override
-  void adopt(Object registry, Object anyEndpoint, Object anyContainer) {
+  @Nullable Object intercept(MethodInvocation call) throws Throwable {
+    KafkaListenerEndpointRegistry registry =
+        (KafkaListenerEndpointRegistry) Objects.requireNonNull(call.getThis());
+    return register(call, (endpoint, container) -> consider(registry, endpoint, container));
+  }
+
+  private void consider(
+      KafkaListenerEndpointRegistry registry, Object anyEndpoint, Object container) {
     if (!(anyEndpoint instanceof MethodKafkaListenerEndpoint<?, ?> endpoint)) {
       return;
     }
@@ -63,30 +73,58 @@ final class KafkaContainers extends ContainerHook {
             endpoint.getBean(),
             endpoint instanceof MultiMethodKafkaListenerEndpoint ? null : endpoint.getMethod(),
             KafkaHandler.class.getName());
-    if (method == null) {
-      return;
-    }
-    if (endpoint.isBatchListener()) {
+    if (method != null && endpoint.isBatchListener()) {
       throw batchRefusal(method);
     }
-    if (!(anyContainer instanceof AbstractMessageListenerContainer<?, ?> container)) {
-      throw containerRefusal(method, anyContainer);
+    if (method != null && !(container instanceof AbstractMessageListenerContainer)) {
+      throw containerRefusal(method, container);
     }
-    KAFKA_ACK.probe();
-    KAFKA_NACK.probe();
-    // A retry topic has a group of its own, but its records are the main listener's.
-    String mainId = endpoint.getMainListenerId();
-    MessageListenerContainer main =
-        mainId == null
-            ? null
-            : ((KafkaListenerEndpointRegistry) registry).getListenerContainer(mainId);
+    if (method != null || (!endpoint.isBatchListener() && anyListener(ListenerMethod::isMarked))) {
+      // A retry topic has a group of its own, but its records are the main listener's.
+      String mainId = endpoint.getMainListenerId();
+      adopt(
+          container, mainId == null ? null : registry.getListenerContainer(mainId), method != null);
+    }
+  }
+
+  /** With {@code direct}, the container's own listener is guarded. */
+  @SuppressWarnings("removal") // A container still honours the older transaction manager setting.
+  static void adopt(Object anyContainer, @Nullable MessageListenerContainer main, boolean direct) {
+    if (!(anyContainer instanceof AbstractMessageListenerContainer<?, ?> container)) {
+      return;
+    }
+    Stream.of(KAFKA_ACK, KAFKA_NACK, KAFKA_COMMIT_SYNC, KAFKA_COMMIT_ASYNC)
+        .forEach(LibraryMember::probe);
     String group = Objects.requireNonNullElse(main, container).getGroupId();
-    surroundListener(container.getContainerProperties(), call -> deliver(call, container, group));
-    divertPostponed(container);
+    ContainerProperties properties = container.getContainerProperties();
+    Object kafkaManager = properties.getKafkaAwareTransactionManager();
+    Object manager = kafkaManager != null ? kafkaManager : properties.getTransactionManager();
+    boolean transacted = manager != null && BrokerTransaction.follow(manager);
+    surroundListener(
+        properties,
+        call -> {
+          if (call.getArguments().length == 0
+              || !(call.getArguments()[0] instanceof ConsumerRecord<?, ?> record)) {
+            return call.proceed();
+          }
+          Delivery delivery =
+              new Delivery(group, name -> header(record, name), container::isRunning);
+          delivery.direct = direct;
+          delivery.transacted = transacted;
+          deliver(call, delivery);
+          return null;
+        });
+    divertPostponed(container, manager != null);
   }
 
   private static void surroundListener(ContainerProperties properties, MethodInterceptor advice) {
-    Object listener = Objects.requireNonNull(properties.getMessageListener());
+    Object listener = properties.getMessageListener();
+    if (listener == null) {
+      properties.setAdviceChain(
+          Stream.concat(Stream.of(advice), Stream.of(properties.getAdviceChain()))
+              .toArray(Advice[]::new));
+      return;
+    }
     if (listener instanceof Advised withAdviceChain) {
       withAdviceChain.addAdvice(0, advice);
       return;
@@ -99,39 +137,41 @@ final class KafkaContainers extends ContainerHook {
     properties.setMessageListener(proxy.getProxy());
   }
 
-  private static @Nullable Object deliver(
-      MethodInvocation call, MessageListenerContainer container, @Nullable String group)
-      throws Throwable {
+  private static void deliver(MethodInvocation call, Delivery delivery) throws Throwable {
     @Nullable Object[] arguments = call.getArguments();
-    if (arguments.length == 0 || !(arguments[0] instanceof ConsumerRecord<?, ?> record)) {
-      return call.proceed();
-    }
-    Delivery delivery = new Delivery(group, name -> header(record, name));
     Acknowledgment manual =
         arguments.length > 1 && arguments[1] instanceof Acknowledgment given ? given : null;
     if (manual != null) {
-      arguments[1] =
-          Delivery.watch(
-              manual,
-              (method, values) -> {
-                if (KAFKA_ACK.is(method)) {
-                  delivery.markAcked();
-                } else if (KAFKA_NACK.is(method)) {
-                  delivery.markNacked();
-                }
-              });
+      CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
+      delivery.acknowledged = acknowledged;
+      // The acknowledgement, and the consumer, through which some listeners commit.
+      for (int i = 1; i < arguments.length; i++) {
+        Object means = arguments[i];
+        arguments[i] =
+            means == null
+                ? null
+                : Delivery.watch(
+                    means,
+                    (method, values) -> {
+                      if (KAFKA_ACK.is(method)
+                          || KAFKA_COMMIT_SYNC.is(method)
+                          || KAFKA_COMMIT_ASYNC.is(method)) {
+                        acknowledged.complete(true);
+                      } else if (KAFKA_NACK.is(method)) {
+                        acknowledged.complete(false);
+                      }
+                    });
+      }
     }
     // With asyncAcks nothing more is fetched until this record is acknowledged, so it waits here.
-    boolean inPlace = manual != null && manual.isOutOfOrderCommit();
-    delivery.run(call, () -> inPlace && container.isRunning());
-    IdempotencyException postponed = delivery.postponed();
-    if (postponed != null && !inPlace) {
-      throw new Postponed(postponed);
+    delivery.refetches = manual == null || !manual.isOutOfOrderCommit();
+    delivery.run(call::proceed);
+    if (delivery.refetches) {
+      delivery.failIfPostponed();
     }
     if (manual != null && delivery.needsAck()) {
       manual.acknowledge();
     }
-    return null;
   }
 
   private static @Nullable String header(ConsumerRecord<?, ?> record, String name) {
@@ -142,15 +182,11 @@ final class KafkaContainers extends ContainerHook {
     return last == null ? null : new String(last, UTF_8);
   }
 
-  @SuppressWarnings("removal") // A container still honours the older transaction manager setting.
-  private static <K, V> void divertPostponed(AbstractMessageListenerContainer<K, V> container) {
-    ContainerProperties properties = container.getContainerProperties();
-    boolean transactional =
-        properties.getKafkaAwareTransactionManager() != null
-            || properties.getTransactionManager() != null;
+  private static <K, V> void divertPostponed(
+      AbstractMessageListenerContainer<K, V> container, boolean transactional) {
     if (transactional) {
       container.setAfterRollbackProcessor(
-          diverting(
+          Delivery.diverting(
               container.getAfterRollbackProcessor(),
               new DefaultAfterRollbackProcessor<>(PATIENCE)));
     }
@@ -158,35 +194,8 @@ final class KafkaContainers extends ContainerHook {
     CommonErrorHandler own = container.getCommonErrorHandler();
     if (own != null || !transactional) {
       container.setCommonErrorHandler(
-          diverting(
+          Delivery.diverting(
               own != null ? own : new DefaultErrorHandler(), new DefaultErrorHandler(PATIENCE)));
-    }
-  }
-
-  /** Returns the application's handler, but with calls about a postponed record going to ours. */
-  @SuppressWarnings("unchecked") // The proxy has all the handler's interfaces.
-  private static <T> T diverting(T own, Object patient) {
-    ProxyFactory proxy = new ProxyFactory(own);
-    proxy.addAdvice(
-        (MethodInterceptor)
-            call ->
-                Arrays.stream(call.getArguments()).anyMatch(KafkaContainers::isPostponement)
-                    ? AopUtils.invokeJoinpointUsingReflection(
-                        patient, call.getMethod(), call.getArguments())
-                    : call.proceed());
-    return (T) proxy.getProxy();
-  }
-
-  private static boolean isPostponement(@Nullable Object argument) {
-    return argument instanceof NestedRuntimeException failure && failure.contains(Postponed.class);
-  }
-
-  private static final class Postponed extends NestedRuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    Postponed(IdempotencyException reason) {
-      // No cause: among causes, Spring looks for types that it never retries.
-      super("The record will be delivered again: " + reason.getCode());
     }
   }
 }

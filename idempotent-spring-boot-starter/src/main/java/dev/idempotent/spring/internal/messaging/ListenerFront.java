@@ -5,61 +5,222 @@ import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.ListenerMethod;
+import dev.idempotent.spring.internal.policy.Payloads;
 import dev.idempotent.spring.internal.run.Calls;
 import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.Front;
 import dev.idempotent.spring.internal.run.GuardedInvocation;
 import dev.idempotent.spring.internal.run.Origin;
 import dev.idempotent.spring.internal.run.Reply;
+import dev.idempotent.spring.internal.tx.ThreadTransaction;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.messaging.Message;
+import org.springframework.util.ClassUtils;
 
 /**
- * Applies {@code @Idempotent} to a message listener, on its container's thread. What cannot be
- * decided yet is left to the container to deliver again.
+ * Applies {@code @Idempotent} to a method that handles a message, whatever the broker. What cannot
+ * be decided yet waits on the consumer's thread, where no error handler sees it.
  */
-record ListenerFront(Driver driver, Calls calls) implements Front.Step {
+final class ListenerFront implements Front.Step {
+
+  private static final boolean MESSAGING_PRESENT =
+      ClassUtils.isPresent(
+          "org.springframework.messaging.Message", ListenerFront.class.getClassLoader());
+
+  private final Map<AnnotatedMethod, Handler> handlers = new ConcurrentHashMap<>();
+  private final Driver driver;
+  private final Calls calls;
+  private final ConfigurableApplicationContext context;
+  private volatile boolean closing;
+
+  ListenerFront(Driver driver, Calls calls, ConfigurableApplicationContext context) {
+    this.driver = driver;
+    this.calls = calls;
+    this.context = context;
+    context.addApplicationListener(
+        event -> {
+          if (event instanceof ContextClosedEvent closed && context.equals(closed.getSource())) {
+            closing = true;
+          }
+        });
+  }
+
   @Override
   public @Nullable Object invoke(GuardedInvocation invocation) throws Throwable {
-    Delivery delivery = Delivery.swap(null);
-    if (delivery == null) {
+    Handler handler = handlers.computeIfAbsent(invocation.policy().method(), Handler::new);
+    Delivery delivery = Delivery.current();
+    boolean first = delivery != null && !delivery.isEntered();
+    boolean direct = delivery != null && first && delivery.direct && handler.kind.kafkaOrRabbit();
+    if (!direct && !handler.kind.isMarked() && !(first && handler.kind.otherBroker())) {
       return driver.invoke(invocation);
     }
+    if (delivery == null) {
+      delivery = new Delivery("", handler.headersIn(invocation.arguments()), () -> !closing);
+    }
+    boolean entered = delivery.isEntered();
+    delivery.setEntered(true);
     try {
-      return deliver(invocation, delivery);
-    } catch (IdempotencyException refusal) {
-      if (refusal.getRetryAfter() == null || delivery.isSettled()) {
-        throw refusal;
-      }
-      // Thrown, it would reach error handlers, which may drop or dead-letter the message.
-      delivery.postpone(refusal);
-      return null;
+      return deliver(
+          invocation, handler, delivery, direct, direct || (first && handler.canAcknowledge));
     } finally {
-      Delivery.swap(delivery);
+      delivery.setEntered(entered);
     }
   }
 
-  private @Nullable Object deliver(GuardedInvocation invocation, Delivery delivery)
+  /** With {@code answers}, the acknowledgement is this method's job, and not its caller's. */
+  private @Nullable Object deliver(
+      GuardedInvocation invocation,
+      Handler handler,
+      Delivery delivery,
+      boolean direct,
+      boolean answers)
       throws Throwable {
     // A method that hands its message back has failed, although it returns.
-    Reply reply = delivery::isNacked;
-    Origin origin = Origin.THREAD.withHeaders(delivery::header);
-    Call call = calls.of(invocation, origin, Objects.toString(delivery.subscriber(), ""), reply);
-    if (call == null) {
-      return invocation.proceed(null);
+    Reply reply = answers ? delivery::isNacked : Reply.NONE;
+    String subscriber = handler.subscriber.isEmpty() ? delivery.subscriber : handler.subscriber;
+    Call found =
+        calls.of(invocation, Origin.THREAD.withHeaders(delivery.headers), subscriber, reply);
+    Call call =
+        found == null || subscriber.isEmpty() || (direct && handler.subscriber.isEmpty())
+            ? found
+            : withPlainName(found, invocation);
+    for (int attempt = 0; ; attempt++) {
+      AtomicBoolean started = new AtomicBoolean();
+      GuardedInvocation work = invocation.later().checking(() -> started.set(true));
+      try {
+        return call == null
+            ? work.proceed(null)
+            : run(call, work, reply, handler, delivery, answers);
+      } catch (IdempotencyException refusal) {
+        if (refusal.getRetryAfter() == null || (started.get() && delivery.isAnswered())) {
+          throw refusal;
+        }
+        if (!(direct && delivery.refetches) && !delivery.isPostponed()) {
+          // A guard inside the method has refused. What the method did before must be rolled back
+          // first.
+          if (started.get() && (delivery.transacted || ThreadTransaction.CURRENT.isActive())) {
+            Delivery.pace();
+          } else if (delivery.await(attempt)) {
+            continue;
+          }
+        }
+        delivery.postpone(refusal);
+        if (direct) {
+          // Thrown, it would reach error handlers, which may drop or dead-letter the message.
+          return null;
+        }
+        throw refusal;
+      }
     }
-    Answer answer = driver.run(call, reply, invocation::proceed);
+  }
+
+  /**
+   * The first release guarded such a method without a subscriber, and without the message's
+   * headers.
+   */
+  private Call withPlainName(Call call, GuardedInvocation invocation) {
+    try {
+      Call plain = calls.of(invocation, Origin.THREAD, "", Reply.NONE);
+      return plain == null ? call : call.formerly(plain);
+    } catch (RuntimeException refusedThen) {
+      // A call that it could not name has left no key.
+      return call;
+    }
+  }
+
+  private @Nullable Object run(
+      Call call,
+      GuardedInvocation work,
+      Reply reply,
+      Handler handler,
+      Delivery delivery,
+      boolean answers)
+      throws Throwable {
+    Settlement settlement =
+        new Settlement(
+            call,
+            delivery,
+            answers ? delivery.acknowledged : null,
+            handler::warnOfTwoCommits,
+            result -> driver.run(call, Reply.NONE, running -> result).report());
+    Answer answer =
+        driver.run(
+            call.in(settlement),
+            reply,
+            running -> {
+              Object result = work.proceed(running);
+              settlement.returned(result, running.sawCommit());
+              return result;
+            });
     // This outcome under SKIP is the method's own DuplicateRequestException.
-    if (answer.outcome() == Outcome.DUPLICATE_REQUEST
-        && call.operation().onDuplicate() == OnDuplicate.SKIP) {
+    boolean ownDuplicate =
+        answer.outcome() == Outcome.DUPLICATE_REQUEST
+            && call.operation().onDuplicate() == OnDuplicate.SKIP;
+    Object result = null;
+    if (ownDuplicate) {
       answer.report();
-      delivery.markDuplicate();
-      return null;
+    } else {
+      result = answer.get();
     }
-    Object result = answer.get();
-    if (answer.outcome() == Outcome.SKIPPED || answer.outcome() == Outcome.REPLAYED) {
+    if (answers
+        && (ownDuplicate
+            || answer.outcome() == Outcome.SKIPPED
+            || answer.outcome() == Outcome.REPLAYED)) {
       delivery.markDuplicate();
     }
     return result;
+  }
+
+  /** What is read once of each method. */
+  private final class Handler {
+    final ListenerMethod kind;
+    final String subscriber;
+    final boolean canAcknowledge;
+    private final AnnotatedMethod method;
+    private final int allHeadersAt;
+    private final AtomicBoolean warned = new AtomicBoolean();
+
+    Handler(AnnotatedMethod method) {
+      this.method = method;
+      this.kind = ListenerMethod.of(method);
+      this.subscriber =
+          context
+              .getEnvironment()
+              .resolveRequiredPlaceholders(Objects.toString(kind.subscriber(), ""));
+      this.canAcknowledge = Payloads.canAcknowledge(method);
+      this.allHeadersAt = Payloads.allHeadersAt(method);
+    }
+
+    /** For a source without an adapter. */
+    Function<String, @Nullable String> headersIn(@Nullable Object[] arguments) {
+      for (int i = 0; i < arguments.length; i++) {
+        if (MESSAGING_PRESENT && arguments[i] instanceof Message<?> message) {
+          return Delivery.headersIn(message.getHeaders());
+        }
+        if (i == allHeadersAt && arguments[i] instanceof Map<?, ?> headers) {
+          return Delivery.headersIn(headers);
+        }
+      }
+      return name -> null;
+    }
+
+    void warnOfTwoCommits() {
+      if (method.returnType().toClass() == void.class && !warned.getAndSet(true)) {
+        LogFactory.getLog(ListenerFront.class)
+            .warn(
+                method
+                    + " commits to a database inside a broker's transaction, and its key follows the database. If it also sends messages, a crash between the two commits loses them: return them with onDuplicate = REPLAY, or write them to an outbox table.");
+      }
+    }
   }
 }

@@ -2,35 +2,42 @@ package dev.idempotent.spring.internal.messaging;
 
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_ACK;
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_ADVICE_CHAIN;
+import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_MANAGER;
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_NACK;
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_RECOVER;
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_REGISTER;
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_REJECT;
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_REQUEUES;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ShutdownListener;
 import dev.idempotent.IdempotencyException;
 import dev.idempotent.internal.guard.Causes;
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.ListenerMethod;
 import java.io.IOException;
-import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.AmqpIOException;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
+import org.springframework.amqp.ImmediateAcknowledgeAmqpException;
 import org.springframework.amqp.ImmediateRequeueAmqpException;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.annotation.RabbitHandler;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.MessageAckListener;
 import org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.MultiMethodRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.amqp.rabbit.transaction.RabbitTransactionManager;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Role;
@@ -51,7 +58,11 @@ final class RabbitContainers extends ContainerHook {
   }
 
   @Override
-  void adopt(Object registry, Object anyEndpoint, Object anyContainer) {
+  @Nullable Object intercept(MethodInvocation call) throws Throwable {
+    return register(call, this::consider);
+  }
+
+  private void consider(Object anyEndpoint, Object container) {
     if (!(anyEndpoint instanceof MethodRabbitListenerEndpoint endpoint)) {
       return;
     }
@@ -60,101 +71,182 @@ final class RabbitContainers extends ContainerHook {
             endpoint.getBean(),
             endpoint instanceof MultiMethodRabbitListenerEndpoint ? null : endpoint.getMethod(),
             RabbitHandler.class.getName());
-    if (method == null) {
-      return;
+    if (method != null) {
+      if (!(container instanceof AbstractMessageListenerContainer known)) {
+        throw containerRefusal(method, container);
+      }
+      if (endpoint.isBatchListener() || known.isConsumerBatchEnabled()) {
+        throw batchRefusal(method);
+      }
+      if (known.getAcknowledgeMode().isAutoAck()) {
+        LogFactory.getLog(RabbitContainers.class)
+            .warn(
+                method
+                    + " has acknowledge mode NONE, so a message is lost if its consumer stops or dies. Use AUTO.");
+      }
     }
+    if (method != null || anyListener(ListenerMethod::isMarked)) {
+      adopt(container, method != null);
+    }
+  }
+
+  /** With {@code direct}, the container's own listener is guarded. */
+  static void adopt(Object anyContainer, boolean direct) {
     if (!(anyContainer instanceof AbstractMessageListenerContainer container)) {
-      throw containerRefusal(method, anyContainer);
-    }
-    if (endpoint.isBatchListener() || container.isConsumerBatchEnabled()) {
-      throw batchRefusal(method);
+      return;
     }
     Stream.of(RABBIT_REQUEUES, RABBIT_ACK, RABBIT_NACK, RABBIT_REJECT, RABBIT_RECOVER)
         .forEach(LibraryMember::probe);
-    // Outermost, so that a retry advice neither counts a postponement nor recovers from it.
-    MethodInterceptor ours = call -> deliver(call, container);
+    Object manager = RABBIT_MANAGER.call(container);
+    boolean local = manager == null && container.isChannelTransacted();
+    Consumers ours =
+        new Consumers(
+            container,
+            direct,
+            local,
+            local || (manager != null && BrokerTransaction.follow(manager)),
+            manager instanceof RabbitTransactionManager,
+            new RabbitAcks(),
+            new ThreadLocal<>());
     // The factory's chain would lack what a customizer has set.
     Advice[] own = (Advice[]) Objects.requireNonNull(RABBIT_ADVICE_CHAIN.call(container));
+    // Outermost, so that a retry advice neither counts a postponement nor recovers from it.
     container.setAdviceChain(Stream.concat(Stream.of(ours), Stream.of(own)).toArray(Advice[]::new));
+    if (local) {
+      MessageAckListener theirs = container.getMessageAckListener();
+      container.setMessageAckListener(
+          (success, tag, cause) -> {
+            try {
+              ours.commit(success);
+            } catch (IOException failure) {
+              throw new AmqpIOException(failure);
+            } finally {
+              theirs.onComplete(success, tag, cause);
+            }
+          });
+    }
   }
 
-  private static @Nullable Object deliver(
-      MethodInvocation call, AbstractMessageListenerContainer container) throws Throwable {
-    @Nullable Object[] arguments = call.getArguments();
-    if (arguments.length != 2
-        || !(arguments[0] instanceof Channel channel)
-        || !(arguments[1] instanceof Message message)) {
-      return call.proceed();
-    }
-    MessageProperties properties = message.getMessageProperties();
-    Delivery delivery =
-        new Delivery(properties.getConsumerQueue(), name -> header(properties, name));
-    boolean manual = container.getAcknowledgeMode().isManual();
-    if (manual) {
-      arguments[0] = watch(channel, properties.getDeliveryTag(), delivery);
-    }
-    try {
-      delivery.run(call, () -> container.isActive() && channel.isOpen());
-    } catch (RuntimeException failure) {
-      if (cause(failure, IdempotencyException.class) != null) {
-        // Such a message fails the same way each time, and by default it comes straight back.
-        if (Boolean.TRUE.equals(properties.isRedelivered())) {
-          Delivery.pace();
-        }
-        if (manual && !delivery.isSettled()) {
-          reject(channel, properties.getDeliveryTag(), failure, container);
-        }
+  /**
+   * With {@code local}, the container commits its channels itself, without a transaction manager.
+   */
+  private record Consumers(
+      AbstractMessageListenerContainer container,
+      boolean direct,
+      boolean local,
+      boolean transacted,
+      boolean ownManager,
+      RabbitAcks acks,
+      ThreadLocal<@Nullable Channel> uncommitted)
+      implements MethodInterceptor {
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation call) throws Throwable {
+      @Nullable Object[] arguments = call.getArguments();
+      if (arguments.length != 2
+          || !(arguments[0] instanceof Channel channel)
+          || !(arguments[1] instanceof Message message)) {
+        return call.proceed();
       }
-      throw failure;
+      MessageProperties properties = message.getMessageProperties();
+      long tag = properties.getDeliveryTag();
+      Delivery delivery =
+          new Delivery(
+              properties.getConsumerQueue(),
+              Delivery.headersIn(properties.getHeaders()),
+              () -> container.isActive() && channel.isOpen());
+      delivery.direct = direct;
+      delivery.transacted = transacted;
+      boolean manual = container.getAcknowledgeMode().isManual();
+      Channel watched = manual ? acks.watch(channel) : channel;
+      arguments[0] = watched;
+      delivery.acknowledged = manual ? acks.expect(channel, tag) : null;
+      uncommitted.set(local ? channel : null);
+      Channel real = RabbitAcks.real(channel);
+      if (ownManager) {
+        BrokerTransaction.markSpringTransaction();
+      }
+      try {
+        delivery.run(call::proceed);
+      } catch (RuntimeException failure) {
+        if (local && cause(failure, ImmediateAcknowledgeAmqpException.class) == null) {
+          commit(false);
+        }
+        if (direct && cause(failure, IdempotencyException.class) != null) {
+          // Such a message fails the same way each time, and by default it comes straight back.
+          if (Boolean.TRUE.equals(properties.isRedelivered())) {
+            Delivery.pace();
+          }
+          if (manual && !delivery.isAnswered()) {
+            reject(watched, tag, failure);
+          }
+        }
+        acks.forget(channel, tag);
+        throw failure;
+      }
+      if (delivery.isPostponed()) {
+        if (local) {
+          commit(false);
+        }
+        if (manual && container.isActive() && channel.isOpen()) {
+          reject(watched, tag, true);
+        }
+        throw new ImmediateRequeueAmqpException("The message goes back to its queue");
+      }
+      if (local) {
+        failOnShutdown(real);
+      }
+      if (delivery.needsAck()) {
+        watched.basicAck(tag, false);
+      }
+      if (manual && local) {
+        commit(true);
+      }
+      return null;
     }
-    IdempotencyException postponed = delivery.postponed();
-    if (postponed != null) {
-      throw new ImmediateRequeueAmqpException(
-          "The message goes back to its queue: " + postponed.getCode());
-    }
-    if (manual && delivery.needsAck()) {
-      channel.basicAck(properties.getDeliveryTag(), false);
-    }
-    return null;
-  }
 
-  /** Does what the container would in automatic mode, since the method had no chance to. */
-  private static void reject(
-      Channel channel, long tag, Throwable failure, AbstractMessageListenerContainer container)
-      throws IOException {
-    AmqpRejectAndDontRequeueException verdict =
-        cause(failure, AmqpRejectAndDontRequeueException.class);
-    if (verdict == null) {
-      channel.basicReject(tag, Boolean.TRUE.equals(RABBIT_REQUEUES.call(container)));
-    } else if (!verdict.isRejectManual()) {
-      channel.basicReject(tag, false);
+    /** On a channel that has closed, the container tries no acknowledgement. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It only tidies up.
+    private static void failOnShutdown(Channel channel) {
+      CompletableFuture<Boolean> committed = BrokerTransaction.current().committed;
+      ShutdownListener fail = cause -> committed.complete(false);
+      channel.addShutdownListener(fail);
+      committed.thenRun(() -> channel.removeShutdownListener(fail));
+    }
+
+    /** Called once the message is acknowledged, so that one commit covers it and what was sent. */
+    void commit(boolean acknowledged) throws IOException {
+      Channel channel = uncommitted.get();
+      uncommitted.remove();
+      if (acknowledged && channel != null) {
+        BrokerTransaction.commit(channel::txCommit);
+      } else {
+        BrokerTransaction.end(false);
+      }
+    }
+
+    /** Does what the container would in automatic mode, since the method had no chance to. */
+    private void reject(Channel channel, long tag, Throwable failure) throws IOException {
+      AmqpRejectAndDontRequeueException verdict =
+          cause(failure, AmqpRejectAndDontRequeueException.class);
+      if (verdict == null || !verdict.isRejectManual()) {
+        reject(
+            channel, tag, verdict == null && Boolean.TRUE.equals(RABBIT_REQUEUES.call(container)));
+      }
+    }
+
+    private void reject(Channel channel, long tag, boolean requeue) throws IOException {
+      if (local) {
+        channel.txRollback();
+      }
+      channel.basicReject(tag, requeue);
+      if (local) {
+        channel.txCommit();
+      }
     }
   }
 
   private static <T> @Nullable T cause(Throwable failure, Class<T> type) {
     return Causes.of(failure).filter(type::isInstance).map(type::cast).findFirst().orElse(null);
-  }
-
-  private static Object watch(Channel channel, Long tag, Delivery delivery) {
-    return Delivery.watch(
-        channel,
-        (method, values) -> {
-          if (RABBIT_ACK.is(method) && tag.equals(values[0])) {
-            delivery.markAcked();
-          } else if (RABBIT_RECOVER.is(method)
-              || ((RABBIT_NACK.is(method) || RABBIT_REJECT.is(method)) && tag.equals(values[0]))) {
-            delivery.markNacked();
-          }
-        });
-  }
-
-  private static @Nullable String header(MessageProperties properties, String name) {
-    return properties.getHeaders().entrySet().stream()
-        .filter(header -> header.getKey().equalsIgnoreCase(name))
-        .map(Map.Entry::getValue)
-        .filter(Objects::nonNull)
-        .map(value -> value instanceof byte[] bytes ? new String(bytes, UTF_8) : value.toString())
-        .findFirst()
-        .orElse(null);
   }
 }

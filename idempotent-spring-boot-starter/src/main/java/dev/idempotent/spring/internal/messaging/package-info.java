@@ -1,4 +1,4 @@
-/** Internal: turns Kafka and RabbitMQ messages into calls of the guard. */
+/** Internal: turns brokers' messages into calls of the guard. */
 @NullMarked
 package dev.idempotent.spring.internal.messaging;
 

@@ -21,12 +21,6 @@ import org.springframework.util.ClassUtils;
  * @param beanClass the class that the user wrote, behind all proxies
  */
 public record AnnotatedMethod(Method method, Class<?> beanClass) {
-  private static final List<String> LISTENERS =
-      List.of(
-          "org.springframework.kafka.annotation.KafkaListener",
-          "org.springframework.kafka.annotation.KafkaHandler",
-          "org.springframework.amqp.rabbit.annotation.RabbitListener",
-          "org.springframework.amqp.rabbit.annotation.RabbitHandler");
 
   /** Resolves a method as it is called to the one that runs. */
   public static AnnotatedMethod of(Method called, Class<?> targetClass) {
@@ -58,7 +52,7 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
   /** Returns whether the method has the annotation of this type. */
   public boolean declares(Policy.Type type) {
     return annotations().isPresent(type.annotation())
-        && (type != Policy.Type.LISTENER || isListener());
+        && (type != Policy.Type.LISTENER || ListenerMethod.of(this).isAny());
   }
 
   /**
@@ -117,7 +111,7 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
   }
 
   boolean isListener() {
-    return LISTENERS.stream().anyMatch(this::has);
+    return ListenerMethod.of(this).isStrict();
   }
 
   /** Returns whether the annotation of this name is on the method or on its bean. */

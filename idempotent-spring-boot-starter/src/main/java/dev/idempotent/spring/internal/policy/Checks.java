@@ -46,7 +46,7 @@ final class Checks {
   void run(MethodTransaction transaction) {
     refuseIf(
         method.has(Bean.class.getName()),
-        "on a @Bean method it would guard the bean's creation, not its work; put it on a method of the bean");
+        "on a @Bean method it would guard the bean's creation, not its work; put it on a method of the bean. A function for messages calls a method that has @HandlesMessages too");
     refuseIf(
         (method.method().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL))
             != 0,

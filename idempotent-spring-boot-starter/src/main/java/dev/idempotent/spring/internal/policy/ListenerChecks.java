@@ -2,21 +2,37 @@ package dev.idempotent.spring.internal.policy;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
-import java.lang.reflect.Method;
+import dev.idempotent.spring.HandlesMessages;
+import java.util.Collection;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapterRegistry;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.messaging.Message;
-import org.springframework.messaging.handler.annotation.Header;
 
-/** Refuses listener methods that cannot be guarded. */
+/** Refuses listener methods that cannot be guarded, and warns of keys that name no message. */
 final class ListenerChecks {
   private static final String PER_DELIVERY = "(id|amqp_deliveryTag)";
   private static final String READS_PER_DELIVERY =
       "(\\??\\.(id\\b|getId\\(|get\\('%1$s'\\))|\\[['\"]?%1$s['\"]?])".formatted(PER_DELIVERY);
 
+  private static final String PATH = "((?:\\??\\.\\w+(?:\\([^)]*\\))?|\\[[^]]*])*)";
+  private static final String WHOLE =
+      "(?i)(\\??\\.(get)?(headers|messageProperties|toString|hashCode)(\\(\\))?)*";
+  private static final Log LOG = LogFactory.getLog(ListenerChecks.class);
+  private static final String BETTER_KEY =
+      " Use a business field, or an id that the producer sets.";
+
   private ListenerChecks() {}
+
+  static void warnOfIdleMark(AnnotatedMethod method) {
+    if (method.has(HandlesMessages.class.getName()) && !method.declares(Policy.Type.IDEMPOTENT)) {
+      LOG.warn("@HandlesMessages on " + method + " has no effect without @Idempotent.");
+    }
+  }
 
   static void run(Declaration declared) {
     AnnotatedMethod method = declared.method;
@@ -37,32 +53,110 @@ final class ListenerChecks {
     Checks.refuseIf(
         result != void.class && result.isPrimitive(),
         "a message that has to wait has no " + result + " to reply with; return its wrapper type");
-    for (Method declaration : method.declarations(Idempotent.class)) {
-      for (int i = 0; i < declaration.getParameterCount(); i++) {
-        Checks.refuseIf(
-            readsPerDeliveryHeader(declared.key, new MethodParameter(declaration, i)),
-            "key reads MessageHeaders.ID or the delivery tag, which are absent or new on each delivery; use a"
-                + " business field, AmqpHeaders.MESSAGE_ID or a header that the producer sets");
-      }
+    Checks.refuseIf(
+        !method.isListener()
+            && (method.takes("org.reactivestreams.Publisher")
+                || (ListenerMethod.isSqs(method) && method.takes(Collection.class.getName()))),
+        "the messages of a batch or a stream would share one key and one outcome; call a method that has @HandlesMessages for each");
+    if (method
+        .classAnnotations()
+        .get("org.apache.rocketmq.spring.annotation.RocketMQMessageListener")
+        .getValue("messageModel")
+        .filter(model -> model.toString().equals("BROADCASTING"))
+        .isPresent()) {
+      LOG.warn(
+          method
+              + " gets broadcasts, but its instances share their keys, so only one of them handles each. Put the instance's name in the key.");
+    }
+    checkKey(declared);
+  }
+
+  private static void checkKey(Declaration declared) {
+    AnnotatedMethod method = declared.method;
+    String key = declared.key;
+    List<MethodParameter> parameters =
+        method.declarations(Idempotent.class).stream()
+            .flatMap(
+                declaration ->
+                    IntStream.range(0, declaration.getParameterCount())
+                        .mapToObj(i -> new MethodParameter(declaration, i)))
+            .toList();
+    // On SQS, MessageHeaders.ID is the queue's own id of the message.
+    boolean readsId =
+        !ListenerMethod.isSqs(method)
+            && parameters.stream().anyMatch(each -> readsPerDeliveryHeader(key, each));
+    Checks.refuseIf(
+        readsId && method.isListener(),
+        "key reads MessageHeaders.ID or the delivery tag, which are absent or new on each delivery; use a"
+            + " business field, AmqpHeaders.MESSAGE_ID or a header that the producer sets");
+    List<String> paths = parameters.stream().flatMap(each -> pathsFrom(each, key)).toList();
+    if (paths.stream().anyMatch(path -> path.matches("(?is).*delivery_?tag.*"))) {
+      // Tags start again at 1 on each channel, so the guard would skip messages that it never saw.
+      declared.condition = "false";
+      LOG.warn(
+          method
+              + " runs unguarded: its key reads the delivery tag, which other messages get too."
+              + BETTER_KEY);
+    } else if (readsId
+        || paths.stream()
+            .anyMatch(path -> path.matches("(?is).*(receipt_?handle|consumer_?tag).*"))) {
+      LOG.warn(
+          "The key of " + method + " is new on each delivery, so duplicates run." + BETTER_KEY);
+    } else if (paths.stream().anyMatch(path -> path.matches(WHOLE))) {
+      LOG.warn(
+          "The key of "
+              + method
+              + " reads a whole message or all its headers, which differ between deliveries, so duplicates run."
+              + BETTER_KEY);
+    } else if (paths.stream().anyMatch(path -> path.matches("(?is).*offset\\b.*"))
+        && !key.matches("(?is).*partition.*|.*queueId.*")) {
+      LOG.warn(
+          "The key of "
+              + method
+              + " reads an offset, which messages in other partitions have too, so those are skipped."
+              + BETTER_KEY);
     }
   }
 
+  /**
+   * Returns what the key reads of a header or a broker's object, such as {@code .headers['x']}.
+   * What it reads of a payload, or hands whole to a method, is the application's own business.
+   */
+  private static Stream<String> pathsFrom(MethodParameter parameter, String key) {
+    String header = Payloads.headerOf(parameter);
+    if (header == null && !Payloads.isMachinery(parameter)) {
+      return Stream.empty();
+    }
+    return Pattern.compile(variableOf(parameter) + PATH)
+        .matcher(key)
+        .results()
+        .filter(
+            use ->
+                !use.group(2).isEmpty()
+                    || !key.substring(0, use.start()).matches("(?s).*\\w\\([^)]*"))
+        .map(use -> header != null ? header : use.group(2))
+        .filter(path -> !path.matches("(?is)\\??\\.(get)?(payload|value|body).*"));
+  }
+
   private static boolean readsPerDeliveryHeader(String key, MethodParameter parameter) {
-    String name = parameter.getParameter().getName();
-    Header header =
-        AnnotatedElementUtils.getMergedAnnotation(parameter.getParameter(), Header.class);
+    String header = Payloads.headerOf(parameter);
     String path;
-    if (header != null && (header.name().isEmpty() ? name : header.name()).matches(PER_DELIVERY)) {
+    if (header != null && header.matches(PER_DELIVERY)) {
       path = "";
-    } else if (Message.class.isAssignableFrom(parameter.getParameterType())) {
+    } else if (AnnotatedMethod.isA(
+        parameter.getParameterType(), "org.springframework.messaging.Message")) {
       path = "\\??\\.(headers|getHeaders\\(\\))" + READS_PER_DELIVERY;
     } else if (Payloads.isAllHeaders(parameter)) {
       path = READS_PER_DELIVERY;
     } else {
       return false;
     }
-    String variable =
-        "#(%s|[pa]%d)\\b".formatted(Pattern.quote(name), parameter.getParameterIndex());
-    return Pattern.compile(variable + path).matcher(key).find();
+    return Pattern.compile(variableOf(parameter) + path).matcher(key).find();
+  }
+
+  private static String variableOf(MethodParameter parameter) {
+    return "#(%s|[pa]%d)\\b"
+        .formatted(
+            Pattern.quote(parameter.getParameter().getName()), parameter.getParameterIndex());
   }
 }

@@ -1,27 +1,40 @@
 package dev.idempotent.spring.internal.policy;
 
+import jakarta.jms.JMSException;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.rocketmq.common.message.MessageExt;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
-import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.messaging.Message;
-import org.springframework.messaging.MessageHeaders;
-import org.springframework.messaging.handler.annotation.Header;
-import org.springframework.messaging.handler.annotation.Headers;
 
 /** Of a listener's arguments, what is the same on every delivery: all that a replay compares. */
-final class Payloads {
+public final class Payloads {
 
   private static final List<String> MACHINERY =
       List.of(
           "com.rabbitmq.",
+          "io.awspring.cloud.sqs.",
+          "jakarta.jms.",
+          "org.apache.rocketmq.common.",
+          "org.springframework.jms.",
+          "software.amazon.awssdk.services.sqs.",
           "org.apache.kafka.clients.",
           "org.springframework.amqp.",
           "org.springframework.kafka.",
           "org.springframework.messaging.");
+
+  private static final String ANNOTATIONS = "org.springframework.messaging.handler.annotation.";
+  private static final List<String> ACKNOWLEDGING =
+      List.of(
+          "com.rabbitmq.client.Channel",
+          "io.awspring.cloud.sqs.listener.acknowledgement.Acknowledgement",
+          "org.springframework.kafka.support.Acknowledgment",
+          "org.springframework.messaging.Message");
 
   private final List<UnaryOperator<Object>> readers;
 
@@ -41,12 +54,42 @@ final class Payloads {
     return payloads;
   }
 
-  static boolean isAllHeaders(MethodParameter parameter) {
-    return parameter.hasParameterAnnotation(Headers.class)
-        || MessageHeaders.class.isAssignableFrom(parameter.getParameterType());
+  /** Returns whether the method is given a means of acknowledging its message. */
+  public static boolean canAcknowledge(AnnotatedMethod method) {
+    return ACKNOWLEDGING.stream().anyMatch(method::takes) || allHeadersAt(method) >= 0;
   }
 
-  // Types go by name, since either broker's classes may be absent.
+  /** Returns the index of the parameter that is a map of all headers, or -1. */
+  public static int allHeadersAt(AnnotatedMethod method) {
+    return IntStream.range(0, method.method().getParameterCount())
+        .filter(i -> isAllHeaders(new MethodParameter(method.method(), i)))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  static boolean isAllHeaders(MethodParameter parameter) {
+    return MergedAnnotations.from(parameter.getParameterAnnotations())
+            .isPresent(ANNOTATIONS + "Headers")
+        || AnnotatedMethod.isA(
+            parameter.getParameterType(), "org.springframework.messaging.MessageHeaders");
+  }
+
+  /** Returns the name of the one header that the parameter takes, or null. */
+  static @Nullable String headerOf(MethodParameter parameter) {
+    return MergedAnnotations.from(parameter.getParameter())
+        .get(ANNOTATIONS + "Header")
+        .getValue("name", String.class)
+        .map(name -> name.isEmpty() ? parameter.getParameter().getName() : name)
+        .orElse(null);
+  }
+
+  /** Returns whether the parameter is a broker's object or the headers, and so no mere payload. */
+  static boolean isMachinery(MethodParameter parameter) {
+    return MACHINERY.stream().anyMatch(parameter.getParameterType().getName()::startsWith)
+        || isAllHeaders(parameter);
+  }
+
+  // Types go by name, since any broker's classes may be absent.
   private static UnaryOperator<Object> reader(MethodParameter parameter) {
     String type = parameter.getParameterType().getName();
     return switch (type) {
@@ -56,12 +99,31 @@ final class Payloads {
           message -> ((org.springframework.amqp.core.Message) message).getBody();
       case "org.springframework.messaging.Message" ->
           message -> ((Message<?>) message).getPayload();
+      case "org.apache.rocketmq.common.message.MessageExt" ->
+          message -> ((MessageExt) message).getBody();
+      case "jakarta.jms.Message",
+          "jakarta.jms.TextMessage",
+          "jakarta.jms.BytesMessage",
+          "jakarta.jms.MapMessage" ->
+          JmsBodies::of;
+
       default ->
-          MACHINERY.stream().anyMatch(type::startsWith)
-                  || isAllHeaders(parameter)
-                  || AnnotatedElementUtils.isAnnotated(parameter.getParameter(), Header.class)
+          isMachinery(parameter) || headerOf(parameter) != null
               ? other -> ""
               : UnaryOperator.identity();
     };
+  }
+
+  /** A class of its own, since the JVM loads an exception's class along with its catcher. */
+  private static final class JmsBodies {
+    static Object of(Object message) {
+      try {
+        return Objects.requireNonNullElse(
+            ((jakarta.jms.Message) message).getBody(Object.class), "");
+      } catch (JMSException unreadable) {
+        throw new IllegalStateException(
+            "The message's body cannot be compared; set compare", unreadable);
+      }
+    }
   }
 }

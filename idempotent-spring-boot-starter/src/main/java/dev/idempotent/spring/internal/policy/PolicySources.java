@@ -9,7 +9,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /**
  * Decides, for {@link Policies}, which annotation, rule and settings count for a method, and
@@ -19,7 +19,7 @@ final class PolicySources {
   private static final Log LOG = LogFactory.getLog(Policies.class);
 
   private final Set<List<?>> warned = ConcurrentHashMap.newKeySet();
-  private final ConfigurableBeanFactory beans;
+  private final ConfigurableListableBeanFactory beans;
   private final IdempotentProperties properties;
   private final Set<Policy.Type> applied;
   private final ConfiguredOperations operations;
@@ -28,7 +28,7 @@ final class PolicySources {
 
   /** {@code compiler} refuses a declaration with an {@link IllegalArgumentException}. */
   PolicySources(
-      ConfigurableBeanFactory beans,
+      ConfigurableListableBeanFactory beans,
       IdempotentProperties properties,
       Set<Policy.Type> applied,
       ConfiguredOperations operations,
@@ -43,7 +43,7 @@ final class PolicySources {
   }
 
   List<Policy> policiesOf(AnnotatedMethod method) {
-    List<Policy> all = typesOf(method).flatMap(type -> read(method, type)).toList();
+    List<Policy> all = typesOf(method).flatMap(type -> readOrStayPlain(method, type)).toList();
     List<Policy> own = all.stream().filter(policy -> policy.coverage().isEveryCall()).toList();
     return all.stream()
         .flatMap(
@@ -68,9 +68,29 @@ final class PolicySources {
 
   private Stream<Policy.Type> typesOf(AnnotatedMethod method) {
     boolean listens =
-        method.declares(Policy.Type.LISTENER) && applied.contains(Policy.Type.LISTENER);
+        method.declares(Policy.Type.LISTENER)
+            && applied.contains(Policy.Type.LISTENER)
+            && (method.isListener() || !StreamFunctions.isUnbound(method, beans));
     Policy.Type other = listens ? Policy.Type.IDEMPOTENT : Policy.Type.LISTENER;
     return Stream.of(Policy.Type.values()).filter(type -> type != other);
+  }
+
+  /** A listener that the first release guarded as a plain method must still start. */
+  private Stream<Policy> readOrStayPlain(AnnotatedMethod method, Policy.Type type) {
+    try {
+      return read(method, type).toList().stream();
+    } catch (MisuseException mistake) {
+      if (type != Policy.Type.LISTENER || method.isListener()) {
+        throw mistake;
+      }
+      List<Policy> plain = read(method, Policy.Type.IDEMPOTENT).toList();
+      warnOnce(
+          method,
+          type,
+          mistake.getMessage()
+              + ". Until then it is guarded as a plain method: each refusal fails its message, which the broker may drop or deliver again.");
+      return plain.stream();
+    }
   }
 
   /** The method's own annotation wins over its class's, and that over rules. */

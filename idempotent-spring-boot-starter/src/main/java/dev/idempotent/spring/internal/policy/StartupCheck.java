@@ -50,6 +50,7 @@ final class StartupCheck {
       }
     }
     refuseAccidentalSharing();
+    StreamFunctions.warnOfPlainGuards(beans, policies);
   }
 
   private static List<Class<?>> userTypes(@Nullable Class<?> exposed, @Nullable Object instance) {
@@ -82,6 +83,7 @@ final class StartupCheck {
   }
 
   private void check(String beanName, @Nullable Object instance, AnnotatedMethod method) {
+    ListenerChecks.warnOfIdleMark(method);
     for (Policy policy : policies.of(method)) {
       // Not an error, since a test's mock of the bean looks the same.
       if (instance != null && !isAdvised(instance)) {

@@ -20,7 +20,8 @@ import org.springframework.web.context.request.async.WebAsyncTask;
 class LibraryMemberTest {
 
   @ParameterizedTest
-  @EnumSource
+  // The libraries of these two are only on the class path of broker-tests.
+  @EnumSource(mode = EnumSource.Mode.MATCH_NONE, names = "(SQS|STREAM)_.*")
   void eachMemberIsInTheLibraryThatWeBuildWith(LibraryMember member) {
     assertThat(member.isPresentElseWarn("this test fails")).isTrue();
   }

@@ -120,7 +120,8 @@ class RuntimeHintsTest {
 
   /** {@code ArchitectureTest} sees to it that these are all. */
   @ParameterizedTest
-  @EnumSource
+  // The libraries of these two are only on the class path of broker-tests.
+  @EnumSource(mode = EnumSource.Mode.MATCH_NONE, names = "(SQS|STREAM)_.*")
   void whatWeTakeFromALibraryByNameIsKept(LibraryMember member) {
     assertThat(hints)
         .matches(

@@ -71,7 +71,12 @@ enum Kafka implements Broker {
     join(
         Server.ADMIN
             .createTopics(
-                names.stream().map(name -> new NewTopic(name, PARTITIONS, (short) 1)).toList())
+                names.stream()
+                    .map(
+                        name ->
+                            new NewTopic(name, PARTITIONS, (short) 1)
+                                .configs(Map.of("max.message.bytes", "50000")))
+                    .toList())
             .all());
   }
 

@@ -24,6 +24,7 @@ class KafkaListenerTest extends ListenerContract {
         List.of("async-acks", "seekless", "advised", "transacted"),
         List.of("events", "hurried", "orders-paid", "orders-batched"),
         Work.class,
+        Shipping.class,
         KafkaListeners.class,
         KafkaListeners.Handlers.class,
         KafkaListeners.Documented.class,
@@ -33,6 +34,12 @@ class KafkaListenerTest extends ListenerContract {
   @Override
   MessageListenerContainer container(String name) {
     return app.getBean(KafkaListenerEndpointRegistry.class).getListenerContainer(name);
+  }
+
+  /** The producer takes this record, and the broker refuses it. */
+  @Override
+  void spoilTheCommit() {
+    app.getBean(KafkaListeners.Factories.class).sendInTransaction("x".repeat(100_000));
   }
 
   @Override

@@ -36,12 +36,14 @@ import org.springframework.kafka.support.KafkaUtils;
 import org.springframework.kafka.transaction.KafkaTransactionManager;
 import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.handler.annotation.SendTo;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.util.backoff.FixedBackOff;
 
 /** A listener for each way in which applications set up Kafka. */
 class KafkaListeners {
-
   @Autowired Work work;
+  @Autowired Shipping shipping;
+  @Autowired Factories factories;
 
   @KafkaListener(id = "plain", topics = "plain")
   @Idempotent(name = "plain", key = "#id")
@@ -72,6 +74,37 @@ class KafkaListeners {
   public void asyncAcks(String id, Acknowledgment ack) {
     work.run(id);
     ack.acknowledge();
+  }
+
+  @KafkaListener(id = "service", topics = "service", containerFactory = "strict")
+  public void onOrderPaid(String orderNo) {
+    shipping.ship(orderNo);
+  }
+
+  @KafkaListener(id = "catching", topics = "catching", containerFactory = "manual")
+  @Idempotent(name = "catching", key = "#id", lease = "1s")
+  @Transactional
+  public void catching(String id, Acknowledgment ack) {
+    try {
+      work.run(id);
+      ack.acknowledge();
+    } catch (IllegalStateException failure) {
+      work.note(id, "logged");
+    }
+  }
+
+  @KafkaListener(id = "handing", topics = "handing", containerFactory = "asyncAcks")
+  @Idempotent(name = "handing", key = "#id", lease = "3s")
+  public void handing(String id, Acknowledgment ack) {
+    work.run(id);
+    work.acks.put(id, () -> ack.acknowledge());
+  }
+
+  @KafkaListener(id = "forwarding", topics = "forwarding", containerFactory = "forwarding")
+  @Idempotent(name = "forwarding", key = "#id")
+  public void forwarding(String id) {
+    factories.sendInTransaction(id);
+    work.run(id);
   }
 
   @KafkaListener(id = "swallowing", topics = "swallowing", errorHandler = "swallow")
@@ -147,7 +180,7 @@ class KafkaListeners {
     return record.value();
   }
 
-  @KafkaListener(id = "answers", topics = "answers")
+  @KafkaListener(id = "answers", topics = "answers", properties = "isolation.level=read_committed")
   public void answers(String id) {
     work.note(id, "answer");
   }
@@ -231,6 +264,7 @@ class KafkaListeners {
     @Autowired Work work;
     @Autowired ConsumerFactory<Object, Object> consumers;
     @Autowired KafkaTemplate<Object, Object> template;
+    private KafkaTemplate<Object, Object> transactional;
 
     @Bean
     KafkaListenerErrorHandler swallow() {
@@ -295,6 +329,25 @@ class KafkaListeners {
                     (record, failure) -> work.note((String) record.value(), "given up"),
                     new FixedBackOff(0, 0)));
           });
+    }
+
+    @Bean
+    KafkaListenerContainerFactory<?> forwarding() {
+      DefaultKafkaProducerFactory<Object, Object> producers =
+          new DefaultKafkaProducerFactory<>(
+              template.getProducerFactory().getConfigurationProperties());
+      producers.setTransactionIdPrefix("forwarding-");
+      transactional = new KafkaTemplate<>(producers);
+      return factory(
+          container ->
+              container
+                  .getContainerProperties()
+                  .setKafkaAwareTransactionManager(new KafkaTransactionManager<>(producers)));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The commit waits for it.
+    void sendInTransaction(String body) {
+      transactional.send("answers", body);
     }
 
     @Bean

@@ -37,8 +37,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.Lifecycle;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * What holds on every broker. Each listener has one name for its destination, its container and its
@@ -75,7 +79,8 @@ abstract class ListenerContract {
     this.mostAttempts = mostAttempts;
     this.setUps =
         Stream.concat(
-                Stream.of("plain", "strict", "manual", "swallowing", "retrying", "handlers"),
+                Stream.of(
+                    "plain", "strict", "manual", "swallowing", "retrying", "handlers", "service"),
                 setUps.stream())
             .toList();
     this.others = others;
@@ -86,6 +91,9 @@ abstract class ListenerContract {
 
   /** Waits until the broker has no message left to deliver again. */
   abstract void assertAllAcknowledged(String name);
+
+  /** Called inside a listener, makes the broker's transaction fail when it commits. */
+  abstract void spoilTheCommit();
 
   @BeforeAll
   void start() {
@@ -100,13 +108,17 @@ abstract class ListenerContract {
             "proceeding",
             "unguarded",
             "rejecting",
-            "asking-by-header"));
+            "asking-by-header",
+            "catching",
+            "handing",
+            "forwarding"));
     redis = TcpProxy.to(RedisServer.shared().host(), RedisServer.shared().port());
     app =
         broker
             .app(beans)
             .withRedis(redis.host(), redis.port())
             .with("Jackson")
+            .withJdbc()
             .properties(
                 "idempotent.store-timeout=2s",
                 "idempotent.operations.proceeding.on-store-failure=proceed",
@@ -280,6 +292,79 @@ abstract class ListenerContract {
 
     awaitNotes(id, "nack", "done");
     assertAllAcknowledged("manual");
+  }
+
+  @Test
+  void aMessageThatIsNeverAcknowledgedRunsAgainEvenAfterADatabaseCommit() {
+    String id = newId();
+    work.script(id, List.of(Work.FAIL));
+    broker.send("catching", id);
+    awaitNotes(id, "logged");
+    sendCopies("catching", id, 2);
+    awaitOutcome(id, SKIPPED, 1);
+    assertThat(work.notes(id)).containsExactly("logged", "done");
+  }
+
+  @Test
+  void aKeyRunsUntilAnotherThreadAcknowledgesItsMessage() {
+    String id = newId();
+    broker.send("handing", id);
+    await().until(() -> work.acks.containsKey(id));
+    assertThat(secondsLeft("handing@handing:" + id)).isBetween(0L, 3L);
+    assertThat(work.outcomes(id)).isEmpty();
+    work.acks.get(id).run();
+    awaitOutcome(id, COMPLETED, 1);
+    assertThat(secondsLeft("handing@handing:" + id)).isGreaterThan(86_000L);
+  }
+
+  @Test
+  @Tag("long")
+  void anAcknowledgementAfterTheLeaseStillCompletesTheKey() {
+    String id = newId();
+    broker.send("handing", id);
+    awaitOutcome(id, RELEASED, 1);
+    work.acks.get(id).run();
+    awaitOutcome(id, COMPLETED, 1);
+    assertThat(work.notes(id)).containsExactly("done");
+  }
+
+  @Test
+  void whatAListenerSentIsSentAgainWhenTheBrokersCommitFails() {
+    assertSentOnceAfterAFailedCommit("forwarding");
+  }
+
+  void assertSentOnceAfterAFailedCommit(String name) {
+    String id = newId();
+    work.script(id, List.of(this::spoilTheCommit));
+    broker.send(name, id);
+    awaitOutcome(id, COMPLETED, 1);
+    broker.send(name, id);
+    awaitOutcome(id, SKIPPED, 1);
+    awaitNotes(id, "done", "done", "answer");
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void workThatADatabaseCommittedIsNotRepeatedAndItsLostOutputIsReported(CapturedOutput log) {
+    String id = newId();
+    Runnable commitThenSpoil =
+        () -> {
+          app.getBean(TransactionTemplate.class).executeWithoutResult(status -> {});
+          spoilTheCommit();
+        };
+    work.script(id, List.of(commitThenSpoil));
+    broker.send("forwarding", id);
+    awaitOutcome(id, SKIPPED, 1);
+    assertThat(work.notes(id)).containsExactly("done");
+    assertThat(log).contains(id + ", but the broker's transaction failed", "outbox");
+  }
+
+  @Test
+  void aServiceReadsTheHeadersOfItsCallersMessage() {
+    String key = newId();
+    broker.send("service", newId(), Map.of("event-id", key));
+    broker.send("service", newId(), Map.of("event-id", key));
+    awaitOutcome(key, SKIPPED, 1);
   }
 
   @Test

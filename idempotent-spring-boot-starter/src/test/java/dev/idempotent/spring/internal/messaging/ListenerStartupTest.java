@@ -1,12 +1,16 @@
 package dev.idempotent.spring.internal.messaging;
 
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.idempotent.Idempotency;
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
+import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.spring.HandlesMessages;
 import dev.idempotent.spring.internal.policy.MisuseException;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
@@ -15,15 +19,20 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.jms.annotation.JmsListener;
 import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.ShareKafkaListenerContainerFactory;
@@ -32,6 +41,7 @@ import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.Headers;
+import org.springframework.messaging.support.GenericMessage;
 import org.springframework.scheduling.annotation.Async;
 import reactor.core.publisher.Mono;
 
@@ -233,5 +243,123 @@ class ListenerStartupTest {
     @RabbitListener(queues = "q")
     @Idempotent(key = "#id")
     public void on(String id) {}
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aKeyThatNamesNoMessageIsReportedAndADeliveryTagSkipsNothing(CapturedOutput log) {
+    try (ConfigurableApplicationContext app = TestApp.of(Work.class, PoorKeys.class).start()) {
+      assertThat(log.getOut().lines().filter(line -> line.contains("PoorKeys.")))
+          .satisfiesExactlyInAnyOrder(
+              line -> assertThat(line).contains(".tag(", "runs unguarded"),
+              line -> assertThat(line).contains(".whole(", "reads a whole message"),
+              line -> assertThat(line).contains(".record(", "reads a whole message"),
+              line -> assertThat(line).contains(".offset(", "reads an offset"),
+              line -> assertThat(line).contains(".jmsId(", "new on each delivery"),
+              line ->
+                  assertThat(line)
+                      .contains(".keyless(", "needs a key", "guarded as a plain method"),
+              line -> assertThat(line).contains(".idle(", "no effect without @Idempotent"));
+      PoorKeys listeners = app.getBean(PoorKeys.class);
+      for (String body : List.of("before the restart", "after it")) {
+        listeners.tag(
+            org.springframework.amqp.core.MessageBuilder.withBody(body.getBytes(UTF_8))
+                .setDeliveryTag(1L)
+                .build());
+        assertThat(app.getBean(Work.class).notes(body)).containsExactly("done");
+      }
+      listeners.keyless("7");
+      assertRefused("duplicate_request", () -> listeners.keyless("7"));
+    }
+  }
+
+  @Test
+  void onAnySourceAMarkedMethodWaitsSkipsAndHonoursTheKeysOfItsPlainPast() {
+    try (ConfigurableApplicationContext app =
+        TestApp.of(Work.class, AnySource.class).properties("mail.group=mail").start()) {
+      AnySource source = app.getBean(AnySource.class);
+      Work work = app.getBean(Work.class);
+      Message<String> message = new GenericMessage<>("7", Map.of("Event-Id", "e7"));
+      Gate gate = new Gate();
+      work.script("7", List.of(gate::pass));
+      CompletableFuture<Void> first = gate.holding(() -> source.mail(message));
+      CompletableFuture<Void> second =
+          CompletableFuture.runAsync(() -> source.mail(message), run -> new Thread(run).start());
+      ListenerContract.await().until(() -> work.count("e7", Outcome.REQUEST_IN_PROGRESS) > 1);
+      gate.open();
+      CompletableFuture.allOf(first, second).join();
+      assertThat(work.notes("7")).containsExactly("done");
+      assertThat(TestApp.store(app).find(TestApp.prefix(app) + "notify@mail:e7").join())
+          .isPresent();
+
+      app.getBean(Idempotency.class).operation("notify").runOnce("old", () -> {});
+      for (String id : List.of("old", "new", "new")) {
+        source.audit(id);
+        source.archive(id);
+      }
+      assertThat(work.notes("old")).isEmpty();
+      assertThat(work.notes("new")).containsExactly("audit", "archive");
+    }
+  }
+
+  static class AnySource {
+    @Autowired Work work;
+
+    @HandlesMessages("${mail.group}")
+    @Idempotent(name = "notify", key = "header('event-id')")
+    public void mail(Message<String> message) {
+      work.run(message.getPayload());
+    }
+
+    @HandlesMessages("audit")
+    @Idempotent(name = "notify", key = "#id")
+    public void audit(String id) {
+      work.note(id, "audit");
+    }
+
+    @HandlesMessages("archive")
+    @Idempotent(name = "notify", key = "#id")
+    public void archive(String id) {
+      work.note(id, "archive");
+    }
+  }
+
+  static class PoorKeys {
+    @Autowired Work work;
+
+    @RabbitListener(queues = "q")
+    @Idempotent(key = "#message.messageProperties.deliveryTag")
+    public void tag(org.springframework.amqp.core.Message message) {
+      work.run(new String(message.getBody(), UTF_8));
+    }
+
+    @RabbitListener(queues = "q")
+    @Idempotent(key = "#message")
+    public void whole(org.springframework.amqp.core.Message message) {}
+
+    @KafkaListener(topics = "t")
+    @Idempotent(key = "'r' + #p0.toString()")
+    public void record(ConsumerRecord<String, String> record) {}
+
+    @KafkaListener(topics = "t")
+    @Idempotent(key = "#at")
+    public void offset(String body, @Header("kafka_offset") long at) {}
+
+    @JmsListener(destination = "q")
+    @Idempotent(key = "#message.headers.id")
+    public void jmsId(Message<String> message) {}
+
+    @JmsListener(destination = "q")
+    @Idempotent
+    public void keyless(String body) {}
+
+    @HandlesMessages
+    public void idle(String body) {}
+
+    @KafkaListener(topics = "t")
+    @Idempotent(
+        key =
+            "{#record.partition(), #record.offset(), #record.value()['deliveryTag'], T(java.util.Objects).nonNull(#record)}")
+    public void sound(ConsumerRecord<String, Map<String, String>> record) {}
   }
 }

@@ -15,6 +15,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.context.Lifecycle;
 
@@ -25,8 +27,17 @@ class RabbitListenerTest extends ListenerContract {
         Rabbit.SHARED,
         5,
         List.of("direct", "transacted", "quorum"),
-        List.of("refunds", "keyless", "keyless-retried", "batched"),
+        List.of(
+            "refunds",
+            "keyless",
+            "keyless-retried",
+            "batched",
+            "forwarding-direct",
+            "forwarding-managed",
+            "forwarding-manual",
+            "forwarding-pairs"),
         Work.class,
+        Shipping.class,
         RabbitListeners.class,
         RabbitListeners.Handlers.class,
         RabbitListeners.Batches.class,
@@ -36,6 +47,12 @@ class RabbitListenerTest extends ListenerContract {
   @Override
   Lifecycle container(String name) {
     return app.getBean(RabbitListenerEndpointRegistry.class).getListenerContainer(name);
+  }
+
+  /** The broker closes a channel that publishes to an exchange which it does not have. */
+  @Override
+  void spoilTheCommit() {
+    app.getBean(RabbitListeners.Factories.class).sendInTransaction("absent", "lost");
   }
 
   /** What a consumer has not acknowledged shows in the queue only once that consumer is gone. */
@@ -130,5 +147,31 @@ class RabbitListenerTest extends ListenerContract {
     app.getBean(Idempotency.class).forget("plain@plain:" + id);
 
     awaitNotes(id, "done");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"forwarding-direct", "forwarding-managed", "forwarding-manual"})
+  void theKeyFollowsEveryKindOfChannelTransaction(String queue) {
+    assertSentOnceAfterAFailedCommit(queue);
+  }
+
+  @Test
+  void aDuplicateInTheSameTransactionDoesNotWaitForIt() {
+    String id = newId();
+    sendCopies("forwarding-pairs", id, 2);
+    awaitNotes(id, "done", "answer");
+    awaitOutcome(id, SKIPPED, 1);
+    assertThat(work.outcomes(id)).containsExactlyInAnyOrder(COMPLETED, SKIPPED);
+  }
+
+  @Test
+  void anAcknowledgementOfManyCompletesTheEarlierKeysToo() {
+    List<String> ids = List.of(newId(), newId());
+    for (String id : ids) {
+      broker.send("handing", id);
+      await().until(() -> work.acks.containsKey(id));
+    }
+    work.acks.get(ids.get(1)).run();
+    ids.forEach(id -> awaitOutcome(id, COMPLETED, 1));
   }
 }

@@ -6,6 +6,7 @@ import dev.idempotent.IdempotencyException;
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.List;
@@ -21,19 +22,23 @@ import org.springframework.amqp.rabbit.config.DirectRabbitListenerContainerFacto
 import org.springframework.amqp.rabbit.config.RetryInterceptorBuilder;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler;
 import org.springframework.amqp.rabbit.retry.RejectAndDontRequeueRecoverer;
+import org.springframework.amqp.rabbit.transaction.RabbitTransactionManager;
 import org.springframework.amqp.support.AmqpHeaders;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.messaging.MessageHeaders;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.SendTo;
+import org.springframework.transaction.annotation.Transactional;
 
 /** A listener for each way in which applications set up RabbitMQ. */
 class RabbitListeners {
-
   @Autowired Work work;
+  @Autowired Shipping shipping;
+  @Autowired Factories factories;
 
   @RabbitListener(id = "plain", queues = "plain")
   @Idempotent(name = "plain", key = "#id", keepOn = IOException.class)
@@ -57,6 +62,61 @@ class RabbitListeners {
     } catch (IllegalStateException failure) {
       work.note(id, "nack");
       channel.basicNack(tag, false, true);
+    }
+  }
+
+  @RabbitListener(id = "service", queues = "service", containerFactory = "strict")
+  public void onOrderPaid(String orderNo) {
+    shipping.ship(orderNo);
+  }
+
+  @RabbitListener(id = "catching", queues = "catching", ackMode = "MANUAL")
+  @Idempotent(name = "catching", key = "#id", lease = "1s")
+  @Transactional
+  public void catching(String id, Channel channel, @Header(AmqpHeaders.DELIVERY_TAG) long tag) {
+    try {
+      work.run(id);
+      ackUpTo(channel, tag);
+    } catch (IllegalStateException failure) {
+      work.note(id, "logged");
+    }
+  }
+
+  @RabbitListener(id = "handing", queues = "handing", ackMode = "MANUAL")
+  @Idempotent(name = "handing", key = "#id", lease = "3s")
+  public void handing(String id, Channel channel, @Header(AmqpHeaders.DELIVERY_TAG) long tag) {
+    work.run(id);
+    work.acks.put(id, () -> ackUpTo(channel, tag));
+  }
+
+  @RabbitListener(id = "forwarding", queues = "forwarding", containerFactory = "forwarding")
+  @Idempotent(name = "forwarding", key = "#id")
+  public void forwarding(String id) {
+    factories.sendInTransaction("", id);
+    work.run(id);
+  }
+
+  @RabbitListener(queues = "forwarding-direct", containerFactory = "forwardingDirect")
+  @RabbitListener(queues = "forwarding-managed", containerFactory = "forwardingManaged")
+  @RabbitListener(queues = "forwarding-pairs", containerFactory = "forwardingPairs")
+  @Idempotent(key = "#id")
+  public void forwardingOtherwise(String id) {
+    forwarding(id);
+  }
+
+  @RabbitListener(queues = "forwarding-manual", containerFactory = "forwarding", ackMode = "MANUAL")
+  @Idempotent(key = "#id")
+  public void forwardingManually(
+      String id, Channel channel, @Header(AmqpHeaders.DELIVERY_TAG) long tag) {
+    ackUpTo(channel, tag);
+    forwarding(id);
+  }
+
+  private static void ackUpTo(Channel channel, long tag) {
+    try {
+      channel.basicAck(tag, true);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
     }
   }
 
@@ -249,6 +309,42 @@ class RabbitListeners {
       SimpleRabbitListenerContainerFactory factory = strict();
       factory.setChannelTransacted(true);
       return factory;
+    }
+
+    @Bean
+    SimpleRabbitListenerContainerFactory forwarding() {
+      SimpleRabbitListenerContainerFactory factory = transacted();
+      factory.setDefaultRequeueRejected(true);
+      return factory;
+    }
+
+    @Bean
+    SimpleRabbitListenerContainerFactory forwardingManaged() {
+      SimpleRabbitListenerContainerFactory factory = forwarding();
+      factory.setTransactionManager(new RabbitTransactionManager(connections));
+      return factory;
+    }
+
+    @Bean
+    SimpleRabbitListenerContainerFactory forwardingPairs() {
+      SimpleRabbitListenerContainerFactory factory = forwarding();
+      factory.setBatchSize(2);
+      factory.setReceiveTimeout(500L);
+      return factory;
+    }
+
+    @Bean
+    DirectRabbitListenerContainerFactory forwardingDirect() {
+      DirectRabbitListenerContainerFactory factory = direct();
+      factory.setChannelTransacted(true);
+      factory.setMonitorInterval(200);
+      return factory;
+    }
+
+    void sendInTransaction(String exchange, String body) {
+      RabbitTemplate template = new RabbitTemplate(connections);
+      template.setChannelTransacted(true);
+      template.convertAndSend(exchange, "answers", body);
     }
 
     @Bean

@@ -23,6 +23,9 @@ class Work implements GuardListener.OfEveryCall {
   private final Map<String, List<String>> notes = new ConcurrentHashMap<>();
   private final Map<String, List<Outcome>> outcomes = new ConcurrentHashMap<>();
 
+  /** What a listener has handed to another thread: the acknowledgement of each message. */
+  final Map<String, Runnable> acks = new ConcurrentHashMap<>();
+
   /** Sets what the next runs do; later ones succeed. */
   void script(String id, List<Runnable> runs) {
     scripts.put(id, new ConcurrentLinkedQueue<>(runs));

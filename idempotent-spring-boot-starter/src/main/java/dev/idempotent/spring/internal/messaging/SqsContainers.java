@@ -1,0 +1,149 @@
+package dev.idempotent.spring.internal.messaging;
+
+import static dev.idempotent.spring.internal.compat.LibraryMember.SQS_REGISTER;
+
+import dev.idempotent.internal.guard.Causes;
+import io.awspring.cloud.sqs.MessageHeaderUtils;
+import io.awspring.cloud.sqs.MessagingHeaders;
+import io.awspring.cloud.sqs.listener.AsyncMessageListener;
+import io.awspring.cloud.sqs.listener.ListenerExecutionFailedException;
+import io.awspring.cloud.sqs.listener.ListenerMode;
+import io.awspring.cloud.sqs.listener.MessageListenerContainerRegistry;
+import io.awspring.cloud.sqs.listener.SqsHeaders;
+import io.awspring.cloud.sqs.listener.SqsMessageListenerContainer;
+import io.awspring.cloud.sqs.listener.TaskExecutorAware;
+import io.awspring.cloud.sqs.listener.Visibility;
+import io.awspring.cloud.sqs.listener.acknowledgement.Acknowledgement;
+import io.awspring.cloud.sqs.listener.acknowledgement.AcknowledgementCallback;
+import io.awspring.cloud.sqs.listener.acknowledgement.handler.AcknowledgementMode;
+import io.awspring.cloud.sqs.listener.errorhandler.AsyncErrorHandler;
+import io.awspring.cloud.sqs.support.converter.MessagingMessageHeaders;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.aopalliance.intercept.MethodInvocation;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Role;
+import org.springframework.messaging.Message;
+import org.springframework.messaging.support.GenericMessage;
+
+/**
+ * Prepares SQS containers. A waiting message is kept invisible, since each receipt counts towards
+ * its redrive.
+ */
+@ConditionalOnClass(MessageListenerContainerRegistry.class)
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+final class SqsContainers extends ContainerHook {
+
+  private static final long serialVersionUID = 1L;
+  private static final Log LOG = LogFactory.getLog(SqsContainers.class);
+  private static final Duration DEFAULT_VISIBILITY = Duration.ofSeconds(30);
+
+  SqsContainers() {
+    super(MessageListenerContainerRegistry.class, SQS_REGISTER);
+  }
+
+  @Override
+  @Nullable Object intercept(MethodInvocation call) throws Throwable {
+    // Only a blocking listener asks for an executor.
+    if (call.getArguments()[0] instanceof SqsMessageListenerContainer<?> container
+        && container.getMessageListener() instanceof TaskExecutorAware
+        && container.getContainerOptions().getListenerMode() != ListenerMode.BATCH
+        && anyListener(kind -> kind.otherBroker() || kind.isMarked())) {
+      adopt(container);
+    }
+    return call.proceed();
+  }
+
+  private static <T> void adopt(SqsMessageListenerContainer<T> container) {
+    if (container.getContainerOptions().getAcknowledgementMode() == AcknowledgementMode.ALWAYS) {
+      LOG.warn(
+          "The listener of "
+              + container.getQueueNames()
+              + " has acknowledgement mode ALWAYS, so a message that waits for its key is lost if the listener stops. Use ON_SUCCESS.");
+    }
+    AsyncMessageListener<T> listener = container.getMessageListener();
+    container.setMessageListener(message -> deliver(message, listener, container));
+    if (container.getErrorHandler() != null) {
+      // Of the handler's methods, this leaves the one that fails the message again.
+      container.setErrorHandler(
+          Delivery.diverting(container.getErrorHandler(), new AsyncErrorHandler<T>() {}));
+    }
+  }
+
+  private static <T> void deliver(
+      Message<T> message,
+      AsyncMessageListener<T> listener,
+      SqsMessageListenerContainer<T> container) {
+    Duration visibility =
+        Objects.requireNonNullElse(
+            container.getContainerOptions().getMessageVisibility(), DEFAULT_VISIBILITY);
+    AtomicLong renewAt = new AtomicLong(System.nanoTime());
+    Map<String, Object> headers = new HashMap<>(message.getHeaders());
+    Delivery delivery =
+        new Delivery(
+            (String) headers.get(SqsHeaders.SQS_QUEUE_NAME_HEADER),
+            Delivery.headersIn(headers),
+            () -> {
+              if (System.nanoTime() - renewAt.get() >= 0) {
+                renewAt.set(System.nanoTime() + visibility.toNanos() / 3);
+                keepInvisible(message, visibility);
+              }
+              return container.isRunning();
+            });
+    if (headers.get(MessagingHeaders.ACKNOWLEDGMENT_CALLBACK_HEADER)
+        instanceof AcknowledgementCallback<?> manual) {
+      CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
+      delivery.acknowledged = acknowledged;
+      headers.put(
+          MessagingHeaders.ACKNOWLEDGMENT_CALLBACK_HEADER,
+          Delivery.watch(
+              manual,
+              (method, values) -> {
+                if (method.getDeclaringClass() == AcknowledgementCallback.class) {
+                  acknowledged.complete(true);
+                }
+              }));
+    }
+    Message<T> watched =
+        new GenericMessage<>(
+            message.getPayload(),
+            new MessagingMessageHeaders(
+                headers, message.getHeaders().getId(), message.getHeaders().getTimestamp()));
+    try {
+      // On a container's thread, the listener runs at once.
+      delivery.run(() -> listener.onMessage(watched).join());
+    } catch (CompletionException wrapped) {
+      // The container will wrap the listener's own exception once more.
+      throw Causes.of(wrapped)
+          .filter(ListenerExecutionFailedException.class::isInstance)
+          .map(RuntimeException.class::cast)
+          .findFirst()
+          .orElse(wrapped);
+    }
+    delivery.failIfPostponed();
+    if (delivery.needsAck()) {
+      Acknowledgement.acknowledge(message);
+    }
+  }
+
+  private static void keepInvisible(Message<?> message, Duration visibility) {
+    try {
+      MessageHeaderUtils.getHeader(
+              message, SqsHeaders.SQS_VISIBILITY_TIMEOUT_HEADER, Visibility.class)
+          .changeTo((int) visibility.toSeconds());
+    } catch (RuntimeException refused) {
+      LOG.warn(
+          "A message that waits for its key could not be kept invisible, and may use up its receipts. Allow sqs:ChangeMessageVisibility. "
+              + refused);
+    }
+  }
+}
