@@ -1,0 +1,33 @@
+package dev.idempotent.brokers;
+
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("long")
+class StreamOnRabbitTest extends BrokerContract {
+  private static final String ALL = "spring.cloud.stream.rabbit.default.consumer.";
+
+  StreamOnRabbitTest() {
+    super(
+        new Rabbit(),
+        Functions.class,
+        Functions.boundTo(
+            "rabbit",
+            ALL + "queue-name-group-only=true",
+            ALL + "bind-queue=false",
+            ALL + "declare-exchange=false",
+            ALL + "republish-to-dlq=false",
+            ALL + "prefetch=10",
+            "spring.cloud.stream.rabbit.bindings.extra-in-0.consumer.acknowledge-mode=MANUAL"));
+  }
+
+  @Test
+  void keysOfTheFirstReleaseAreFound() throws Exception {
+    assertPlainKeysAreHonoured();
+  }
+
+  @Test
+  void theKeyFollowsAManualAcknowledgement() throws Exception {
+    assertTheKeyFollowsTheAcknowledgement();
+  }
+}
