@@ -92,4 +92,11 @@ public @interface Idempotent {
    * happen once even if Redis loses the key. Needs {@link #name()} and a transaction.
    */
   boolean durable() default false;
+
+  /**
+   * Lets the method record {@link IdempotentCall#step steps} in the database, so that a retry
+   * carries on where the last attempt stopped. Needs {@link #name()}, and no
+   * {@code @Transactional}.
+   */
+  boolean resumable() default false;
 }

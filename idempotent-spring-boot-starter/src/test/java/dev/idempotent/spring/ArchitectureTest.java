@@ -34,7 +34,10 @@ class ArchitectureTest {
           .importPackages("dev.idempotent");
 
   private static final String[] CORE = {
-    "dev.idempotent", "dev.idempotent.store", "dev.idempotent.internal.guard"
+    "dev.idempotent",
+    "dev.idempotent.store",
+    "dev.idempotent.internal.guard",
+    "dev.idempotent.internal.thread"
   };
   private static final String[] API = {
     "dev.idempotent",
@@ -54,7 +57,8 @@ class ArchitectureTest {
           Map.entry("rpc", Set.of()),
           Map.entry("key", Set.of("compat")),
           Map.entry("codec", Set.of("compat")),
-          Map.entry("tx", Set.of()),
+          Map.entry("tx", Set.of("compat")),
+          Map.entry("steps", Set.of("run", "policy", "tx", "jdbc", "codec")),
           Map.entry("policy", Set.of("key", "codec", "tx", "compat")),
           Map.entry("run", Set.of("policy", "key", "tx", "compat")),
           Map.entry("method", Set.of("run", "policy", "tx")),
@@ -185,6 +189,9 @@ class ArchitectureTest {
             "NotInFingerprint",
             "Idempotency",
             "IdempotentOperation",
+            "IdempotentCall",
+            "IdempotentRecovery",
+            "IdempotencyKeyInterceptor",
             "IdempotencyException",
             "DuplicateRequestException",
             "IdempotencyStore",

@@ -4,7 +4,6 @@ import dev.idempotent.OnDuplicate;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link Answer} of one call, for each way in which that call can end. */
@@ -31,15 +30,25 @@ final class Answers {
 
   /** Answers a call whose key is taken; {@code cause} is how the method found out, if it did. */
   Answer duplicate(Entry holder, @Nullable Throwable cause) {
+    Replay replay = call.replay();
+    Receipt receipt =
+        replay == null || holder.state() == State.UNKNOWN ? null : Receipt.parse(holder.result());
+    if (receipt != null && !call.isFromCallerOf(receipt)) {
+      return refuse(Outcome.DUPLICATE_REQUEST, ErrorCode.DUPLICATE_REQUEST, cause);
+    }
+    if (receipt != null && !call.isRequestOf(receipt)) {
+      return refuse(Outcome.KEY_REUSED, ErrorCode.KEY_REUSED, cause);
+    }
     if (call.operation().isInProgress(holder)) {
       return refuse(Outcome.REQUEST_IN_PROGRESS, ErrorCode.REQUEST_IN_PROGRESS, cause);
     }
     if (holder.state() != State.DONE) {
       return refuse(Outcome.OUTCOME_UNKNOWN, ErrorCode.OUTCOME_UNKNOWN, cause);
     }
-    Replay replay = call.replay();
-    if (replay != null) {
-      return replay(replay, Receipt.parse(holder.result()), cause);
+    if (replay != null
+        && (!call.operation().resumable()
+            || call.operation().onDuplicate() == OnDuplicate.REPLAY)) {
+      return replay(replay, receipt, cause);
     }
     return call.operation().onDuplicate() == OnDuplicate.SKIP
         ? end(Outcome.SKIPPED, () -> null)
@@ -47,14 +56,6 @@ final class Answers {
   }
 
   private Answer replay(Replay replay, @Nullable Receipt receipt, @Nullable Throwable cause) {
-    if (receipt != null
-        && !replay.shared()
-        && !isOneOf(receipt.caller(), replay.caller(), FormerKey::caller)) {
-      return refuse(Outcome.DUPLICATE_REQUEST, ErrorCode.DUPLICATE_REQUEST, cause);
-    }
-    if (receipt != null && !isOneOf(receipt.request(), replay.request(), FormerKey::request)) {
-      return refuse(Outcome.KEY_REUSED, ErrorCode.KEY_REUSED, cause);
-    }
     byte[] body = receipt == null ? null : receipt.body();
     if (body == null) {
       return refuse(Outcome.RESULT_UNAVAILABLE, ErrorCode.RESULT_UNAVAILABLE, cause);
@@ -70,11 +71,6 @@ final class Answers {
                 : call.wording().error(ErrorCode.RESULT_UNAVAILABLE, unreadable);
           }
         });
-  }
-
-  private boolean isOneOf(String hash, String own, Function<FormerKey, String> part) {
-    return hash.equals(Hash.of(own))
-        || call.formerKeys().stream().map(part).map(Hash::of).anyMatch(hash::equals);
   }
 
   Answer storeUnavailable(Throwable cause) {

@@ -1,6 +1,7 @@
 package dev.idempotent.internal.guard;
 
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +70,27 @@ public record Call(
       logError("Could not encode the result of " + key + "; it cannot be replayed", broken);
     }
     return new Receipt(Hash.of(replay.caller()), Hash.of(replay.request()), body).toBytes();
+  }
+
+  /** Returns whether this call repeats the one that left the receipt. */
+  public boolean repeats(byte[] stored) {
+    Receipt receipt = Receipt.parse(stored);
+    return receipt != null && isFromCallerOf(receipt) && isRequestOf(receipt);
+  }
+
+  boolean isFromCallerOf(Receipt receipt) {
+    return replay == null
+        || replay.shared()
+        || isOneOf(receipt.caller(), replay.caller(), FormerKey::caller);
+  }
+
+  boolean isRequestOf(Receipt receipt) {
+    return replay == null || isOneOf(receipt.request(), replay.request(), FormerKey::request);
+  }
+
+  private boolean isOneOf(String hash, String own, Function<FormerKey, String> part) {
+    return hash.equals(Hash.of(own))
+        || formerKeys.stream().map(part).map(Hash::of).anyMatch(hash::equals);
   }
 
   private static void logError(String message, Throwable cause) {

@@ -75,7 +75,7 @@ public final class Claim implements Admission {
   public Fate fateAfter(Throwable failure) {
     Set<Fact> facts = known();
     meaningOf(failure).ifPresent(facts::add);
-    return Fate.of(facts, call.operation().durable());
+    return Fate.of(facts, call.operation());
   }
 
   /**
@@ -176,7 +176,7 @@ public final class Claim implements Admission {
   }
 
   private synchronized Fate fate() {
-    return Fate.of(known, call.operation().durable());
+    return Fate.of(known, call.operation());
   }
 
   private synchronized Set<Fact> known() {

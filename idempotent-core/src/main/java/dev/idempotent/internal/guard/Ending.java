@@ -45,6 +45,10 @@ public record Ending(
     return new Ending(kind, result, failure, other);
   }
 
+  public boolean hasReturned() {
+    return kind == Kind.RETURNED;
+  }
+
   /** Returns or throws what the work did. */
   @Nullable Object get() throws Throwable {
     if (failure != null) {

@@ -26,8 +26,15 @@ public enum Fate {
   /** Retries get {@code outcome_unknown} until the ttl ends or a person decides. */
   UNKNOWN;
 
+  /** Decides a key's fate. No other code does. */
+  static Fate of(Set<Fact> known, Operation operation) {
+    Fate fate = of(known, operation.isRecorded());
+    // Steps can be taken up again wherever they stopped, so doubt need not keep a retry out.
+    return fate == UNKNOWN && operation.resumable() && !known.contains(FOUND_UNKNOWN) ? FREE : fate;
+  }
+
   /**
-   * Decides a key's fate. No other code does. The first rule that applies wins.
+   * The first rule that applies wins.
    *
    * @param durable whether a retry can ask the database, whose row shares the work's transaction.
    *     Such a key can be freed in doubt.

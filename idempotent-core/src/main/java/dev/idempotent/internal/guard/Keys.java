@@ -2,6 +2,8 @@ package dev.idempotent.internal.guard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of keys: {@code <prefix>[<scope>:]<name>:<key>}. */
@@ -58,5 +60,17 @@ public final class Keys {
       i += Character.charCount(codePoint);
     }
     return text.getBytes(UTF_8).length <= MAX_BYTES;
+  }
+
+  /**
+   * Returns the key that another service gets for a whole key and a label: the first 128 bits of a
+   * hash, as a UUID of version 8. Services keep these, so the result never changes.
+   */
+  public static String derived(String whole, String label) {
+    String text = "1:" + whole.length() + ":" + whole + label;
+    ByteBuffer hash = ByteBuffer.wrap(Hash.digest().digest(Hash.bytes(text)));
+    long high = (hash.getLong() & ~0xF000L) | 0x8000L;
+    long low = (hash.getLong() & ~(3L << 62)) | (2L << 62);
+    return new UUID(high, low).toString();
   }
 }

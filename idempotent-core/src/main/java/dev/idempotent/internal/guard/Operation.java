@@ -23,7 +23,8 @@ public record Operation(
     List<Class<? extends Throwable>> keepOn,
     List<Class<? extends Throwable>> duplicateOn,
     boolean proceedOnStoreFailure,
-    boolean durable) {
+    boolean durable,
+    boolean resumable) {
 
   /** A holder renews at least three times in this span, so one that does not is presumed dead. */
   static final Duration SILENCE = Duration.ofSeconds(30);
@@ -63,6 +64,16 @@ public record Operation(
           setting + " must be positive, from 1 ms to 100 years, but is " + duration);
     }
     return duration;
+  }
+
+  /** Returns whether the database knows what an earlier call did, whatever the store has lost. */
+  public boolean isRecorded() {
+    return durable || resumable;
+  }
+
+  /** Returns whether a call is told from another request under the same key. */
+  public boolean comparesRequests() {
+    return onDuplicate == OnDuplicate.REPLAY || resumable;
   }
 
   /** Returns whether {@code keepOn} covers this exception. */
@@ -112,6 +123,7 @@ public record Operation(
     private final List<Class<? extends Throwable>> duplicateOn = new ArrayList<>();
     private boolean proceedOnStoreFailure;
     private boolean durable;
+    private boolean resumable;
 
     private Builder(String name) {
       this.name = name;
@@ -162,9 +174,14 @@ public record Operation(
       return this;
     }
 
+    public Builder resumable(boolean value) {
+      resumable = value;
+      return this;
+    }
+
     public Operation build() {
       // The database catches whatever a lease lets in, so a durable call need not stay blocked.
-      Duration effectiveLease = lease == null && durable ? SILENCE : lease;
+      Duration effectiveLease = lease == null && (durable || resumable) ? SILENCE : lease;
       return new Operation(
           name,
           ttl,
@@ -174,7 +191,8 @@ public record Operation(
           List.copyOf(keepOn),
           List.copyOf(duplicateOn),
           proceedOnStoreFailure,
-          durable);
+          durable,
+          resumable);
     }
   }
 }

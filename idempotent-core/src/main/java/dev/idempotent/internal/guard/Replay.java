@@ -12,6 +12,20 @@ import org.jspecify.annotations.Nullable;
  */
 public record Replay(String caller, String request, Codec codec, boolean shared) {
 
+  /** For a call whose receipt only says who asked for what. */
+  public static final Codec NO_RESULT =
+      new Codec() {
+        @Override
+        public byte @Nullable [] encode(@Nullable Object result) {
+          return null;
+        }
+
+        @Override
+        public @Nullable Object decode(byte[] stored) {
+          throw new IllegalStateException("This operation replays no result");
+        }
+      };
+
   /** Turns one call's result into bytes and back. */
   public interface Codec {
     /** Returns the bytes, or null if the result is too large to keep. */

@@ -2,6 +2,7 @@ package dev.idempotent.spring.test;
 
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.spring.internal.tx.Durability;
+import dev.idempotent.spring.internal.tx.Resumption;
 import dev.idempotent.store.InMemoryIdempotencyStore;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -48,6 +49,12 @@ final class IdempotencyTestAutoConfiguration {
   @ConditionalOnMissingBean
   Durability idempotentTestDurability() {
     return new Durability() {};
+  }
+
+  @Bean
+  @ConditionalOnMissingBean
+  Resumption idempotentTestResumption() {
+    return claim -> new UnrecordedSteps(claim.call().key());
   }
 
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)

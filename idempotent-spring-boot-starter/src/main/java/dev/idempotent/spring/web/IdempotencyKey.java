@@ -60,4 +60,7 @@ public @interface IdempotencyKey {
 
   /** Whether the key is also recorded in the database, as in {@link Idempotent#durable()}. */
   boolean durable() default false;
+
+  /** Whether a retry carries on from the last step, as in {@link Idempotent#resumable()}. */
+  boolean resumable() default false;
 }

@@ -52,6 +52,27 @@ public final class StoredResults {
     return new Versioned(layer(resultType, log, sent), maxBytes, log);
   }
 
+  /** Returns a codec whose {@code encode} throws, saying why, where others keep no result. */
+  public Replay.Codec strict(ResolvableType resultType, String method) {
+    return new Strict((Versioned) of(resultType, method, false));
+  }
+
+  private record Strict(Versioned codec) implements Replay.Codec {
+    @Override
+    public byte[] encode(@Nullable Object result) throws IOException {
+      try {
+        return codec.write(result);
+      } catch (BoundedBuffer.Overflow tooLarge) {
+        throw new Loss("is larger than idempotent.http.max-stored-response");
+      }
+    }
+
+    @Override
+    public @Nullable Object decode(byte[] stored) throws IOException {
+      return codec.decode(stored);
+    }
+  }
+
   private ResultLayer layer(ResolvableType declared, LossLog log, boolean sent) {
     Class<?> type = declared.toClass();
     if (type == void.class || type == Void.class) {
@@ -73,14 +94,17 @@ public final class StoredResults {
   }
 
   private record Versioned(ResultLayer layer, int maxBytes, LossLog log) implements Replay.Codec {
+    byte[] write(@Nullable Object result) throws IOException {
+      BoundedBuffer buffer = new BoundedBuffer(maxBytes);
+      buffer.write(VERSION);
+      layer.write(result, new DataOutputStream(buffer));
+      return buffer.toByteArray();
+    }
 
     @Override
     public byte @Nullable [] encode(@Nullable Object result) {
       try {
-        BoundedBuffer buffer = new BoundedBuffer(maxBytes);
-        buffer.write(VERSION);
-        layer.write(result, new DataOutputStream(buffer));
-        return buffer.toByteArray();
+        return write(result);
       } catch (BoundedBuffer.Overflow tooLarge) {
         return null;
       } catch (Loss loss) {

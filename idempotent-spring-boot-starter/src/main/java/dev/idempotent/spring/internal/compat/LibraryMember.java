@@ -33,6 +33,11 @@ public enum LibraryMember {
   NETTY_EVENT_LOOP(Owner.EXECUTOR_MAP, "currentExecutor", 0),
   LETTUCE_SET_SLOTS(Owner.CLUSTER_CONNECTION, "setPartitions", 1),
   HIBERNATE_UNPROXY(Owner.HIBERNATE, "unproxy", 1),
+  JPA_OPEN_SESSION(Owner.JPA_HOLDER, "getEntityManager", 0),
+  JPA_DELEGATE(Owner.ENTITY_MANAGER, "getDelegate", 0),
+  HIBERNATE_COORDINATOR(Owner.HIBERNATE_SESSION, "getJdbcCoordinator", 0),
+  HIBERNATE_CONNECTION(Owner.JDBC_COORDINATOR, "getLogicalConnection", 0),
+  HIBERNATE_DISCONNECT(Owner.LOGICAL_CONNECTION, "manualDisconnect", 0),
   // Read as a bean property for durable methods, which are refused if their manager lacks it.
   JDBC_DATA_SOURCE(Owner.JDBC_MANAGER, "getDataSource", 0),
   JPA_DATA_SOURCE(Owner.JPA_MANAGER, "getDataSource", 0);
@@ -70,6 +75,11 @@ public enum LibraryMember {
   /** Returns whether a call that a proxy sees is of this method, or of an overload of it. */
   public boolean is(Method called) {
     return called.getName().equals(member);
+  }
+
+  /** Returns whether the object is of the type that has this member. */
+  public boolean belongsTo(@Nullable Object target) {
+    return probe().getDeclaringClass().isInstance(target);
   }
 
   /** Calls the method, on null if it is static. */
@@ -131,6 +141,11 @@ public enum LibraryMember {
     EXECUTOR_MAP("netty", "io.netty.util.internal.ThreadExecutorMap"),
     CLUSTER_CONNECTION("Lettuce", "io.lettuce.core.cluster.StatefulRedisClusterConnectionImpl"),
     HIBERNATE("Hibernate", "org.hibernate.Hibernate"),
+    HIBERNATE_SESSION("Hibernate", "org.hibernate.engine.spi.SharedSessionContractImplementor"),
+    JPA_HOLDER("spring-orm", "org.springframework.orm.jpa.EntityManagerHolder"),
+    ENTITY_MANAGER("JPA", "jakarta.persistence.EntityManager"),
+    JDBC_COORDINATOR("Hibernate", "org.hibernate.engine.jdbc.spi.JdbcCoordinator"),
+    LOGICAL_CONNECTION("Hibernate", "org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor"),
     JDBC_MANAGER("spring-jdbc", "org.springframework.jdbc.datasource.DataSourceTransactionManager"),
     JPA_MANAGER("spring-orm", "org.springframework.orm.jpa.JpaTransactionManager");
 

@@ -48,7 +48,8 @@ final class Database implements AutoCloseable {
       throws SQLException {
     Dialect dialect = Dialect.of(connection.getMetaData().getDatabaseProductName());
     Table table = new Table(dialect, properties.storeTimeout());
-    Schema.require(connection, dialect, table, properties.jdbc().initializeSchema());
+    new Schema(Table.NAME, "schema", table::probe)
+        .require(connection, dialect, properties.jdbc().initializeSchema());
     return table;
   }
 
@@ -70,6 +71,16 @@ final class Database implements AutoCloseable {
             }
           }
         });
+  }
+
+  /** Runs statements on this thread and the application's pool, each committed at once. */
+  <T> T here(Work<T> work) {
+    try {
+      return withAutoCommit(source, work);
+    } catch (SQLException failure) {
+      throw new UncategorizedSQLException(
+          "Using the tables of the idempotent starter", null, failure);
+    }
   }
 
   /** Runs statements in this thread's transaction, and fails as the application's own would. */

@@ -57,9 +57,10 @@ enum Dialect {
     };
   }
 
-  ClassPathResource schema() {
+  /** Returns this database's variant of a schema file: {@code schema} or {@code resumable}. */
+  ClassPathResource file(String name) {
     return new ClassPathResource(
-        "dev/idempotent/jdbc/schema-" + name().toLowerCase(Locale.ROOT) + ".sql",
+        "dev/idempotent/jdbc/" + name + "-" + name().toLowerCase(Locale.ROOT) + ".sql",
         Dialect.class.getClassLoader());
   }
 

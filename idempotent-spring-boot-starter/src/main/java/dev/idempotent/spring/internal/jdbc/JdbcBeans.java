@@ -10,7 +10,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 
 /** The durable row and the JDBC store. */
-@Import({Databases.class, DurableRecords.class})
+@Import({Databases.class, DurableRecords.class, OperationRecords.class})
 public final class JdbcBeans {
 
   @Bean

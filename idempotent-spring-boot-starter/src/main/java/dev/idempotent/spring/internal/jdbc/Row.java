@@ -12,6 +12,10 @@ record Row(String id, String key) {
     return new Row("s:" + Hash.of(key), key);
   }
 
+  static Row operation(String key) {
+    return new Row("o:" + Hash.of(key), key);
+  }
+
   static Row durable(String key) {
     return new Row("d:" + Hash.of(key), key);
   }

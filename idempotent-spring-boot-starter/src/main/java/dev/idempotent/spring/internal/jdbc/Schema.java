@@ -7,41 +7,43 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.jdbc.datasource.init.ScriptException;
 
-/** Makes sure at start-up that the table is there. */
-final class Schema {
+/**
+ * The tables of one schema file.
+ *
+ * @param probe fails unless they are there with all their columns
+ */
+record Schema(String tables, String file, Database.Work<?> probe) {
 
-  private Schema() {}
-
-  static void require(Connection connection, Dialect dialect, Table table, InitializeSchema mode)
-      throws SQLException {
+  /** Makes sure at start-up that they are there. */
+  void require(Connection connection, Dialect dialect, InitializeSchema mode) throws SQLException {
     boolean embedded = dialect == Dialect.H2 && connection.getMetaData().getURL().contains(":mem:");
     boolean create =
         mode == InitializeSchema.ALWAYS || (mode == InitializeSchema.EMBEDDED && embedded);
-    Exception problem = problem(connection, table);
+    Exception problem = problem(connection);
     if (problem != null && create) {
       try {
-        new ResourceDatabasePopulator(dialect.schema()).populate(connection);
-        problem = problem(connection, table);
+        new ResourceDatabasePopulator(dialect.file(file)).populate(connection);
+        problem = problem(connection);
       } catch (ScriptException failure) {
-        // Another instance may have been creating it in the same moment.
-        problem = problem(connection, table) == null ? null : failure;
+        // Another instance may have been creating them in the same moment.
+        problem = problem(connection) == null ? null : failure;
       }
     }
     if (problem != null) {
       throw new IllegalStateException(
           "The table "
-              + Table.NAME
+              + tables
               + " is missing or cannot be read. Create it with classpath:"
-              + dialect.schema().getPath()
+              + dialect.file(file).getPath()
               + " from the starter's jar"
               + (create ? "." : ", or set idempotent.jdbc.initialize-schema=always."),
           problem);
     }
   }
 
-  private static @Nullable SQLException problem(Connection connection, Table table) {
+  private @Nullable SQLException problem(Connection connection) {
     try {
-      table.probe(connection);
+      probe.on(connection);
       return null;
     } catch (SQLException failure) {
       return failure;

@@ -21,7 +21,7 @@ final class Table {
   private static final String COLUMNS =
       "format_version, state, owner_token, receipt, written_at, expires_at, id, key_text";
 
-  private final Dialect dialect;
+  final Dialect dialect;
   private final int timeoutSeconds;
   private final String insert;
   private final String select;
@@ -61,10 +61,10 @@ final class Table {
   }
 
   /** Fails unless the table is there with all its columns. */
-  void probe(Connection connection) throws SQLException {
+  boolean probe(Connection connection) throws SQLException {
     try (PreparedStatement query =
         prepare(connection, "SELECT " + COLUMNS + " FROM " + NAME + " WHERE 1 = 0")) {
-      query.execute();
+      return query.execute();
     }
   }
 
@@ -172,7 +172,7 @@ final class Table {
     }
   }
 
-  private PreparedStatement prepare(Connection connection, String sql, Object... values)
+  PreparedStatement prepare(Connection connection, String sql, Object... values)
       throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
     // H2 would keep the time-out for the application's statements, and has a lock time-out anyway.

@@ -65,6 +65,9 @@ final class Checks {
       }
       case IDEMPOTENT -> checkResult();
     }
+    if (operation.resumable()) {
+      ResumableChecks.run(declared, transaction);
+    }
     checkSettings();
     if (declared.type != Policy.Type.DEBOUNCE) {
       warnOfUnseenFailures(transaction);

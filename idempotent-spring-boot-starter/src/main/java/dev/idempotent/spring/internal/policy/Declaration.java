@@ -142,7 +142,8 @@ final class Declaration {
         .onDuplicate(onDuplicate)
         .keepOn(List.of(annotation.keepOn()))
         .duplicateOn(List.of(annotation.duplicateOn()))
-        .durable(annotation.durable());
+        .durable(annotation.durable())
+        .resumable(annotation.resumable());
   }
 
   private Operation.Builder read(IdempotencyKey annotation) {
@@ -155,7 +156,10 @@ final class Declaration {
     ttl(annotation.ttl(), annotation.timeUnit()).ifPresent(settings::ttl);
     duration("lease", annotation.lease()).ifPresent(settings::lease);
     waitFor = duration("waitFor", annotation.waitFor());
-    return settings.keepOn(List.of(annotation.keepOn())).durable(annotation.durable());
+    return settings
+        .keepOn(List.of(annotation.keepOn()))
+        .durable(annotation.durable())
+        .resumable(annotation.resumable());
   }
 
   private Operation.Builder read(IdempotentProperties.Rule rule) {
@@ -168,7 +172,7 @@ final class Declaration {
     Optional.ofNullable(rule.ttl()).ifPresent(settings::ttl);
     Optional.ofNullable(rule.lease()).ifPresent(settings::lease);
     waitFor = Optional.ofNullable(rule.waitFor()).filter(wait -> !wait.isZero());
-    return settings.keepOn(rule.keepOn()).durable(rule.durable());
+    return settings.keepOn(rule.keepOn()).durable(rule.durable()).resumable(rule.resumable());
   }
 
   private Operation.Builder startKeyed(String name) {
@@ -274,7 +278,7 @@ final class Declaration {
 
   /** Returns whether the arguments' content is hashed, for the key or for a replay. */
   boolean comparesArguments() {
-    return (operation.onDuplicate() == OnDuplicate.REPLAY && compare.isEmpty())
+    return (operation.comparesRequests() && compare.isEmpty())
         || (key.isEmpty() && type != Policy.Type.SUBMIT_TOKEN);
   }
 }

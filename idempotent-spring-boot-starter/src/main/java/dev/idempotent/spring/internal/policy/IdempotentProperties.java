@@ -27,6 +27,7 @@ import org.springframework.util.unit.DataSize;
  * @param http Settings of the Idempotency-Key header.
  * @param token Settings of one-time submit tokens.
  * @param jdbc Settings of the database table.
+ * @param recovery Settings for resumable operations that were left unfinished.
  * @param operations Settings by relaxed operation name, which override the code's and a rule's.
  */
 @ConfigurationProperties("idempotent")
@@ -42,6 +43,7 @@ public record IdempotentProperties(
     @DefaultValue Http http,
     @DefaultValue Token token,
     @DefaultValue Jdbc jdbc,
+    @DefaultValue Recovery recovery,
     @DefaultValue Map<String, Overrides> operations) {
 
   public IdempotentProperties {
@@ -157,6 +159,7 @@ public record IdempotentProperties(
    * @param lease How long after the holder's death a retry may run.
    * @param waitFor How long a retry waits for the running request.
    * @param durable Whether the key is also recorded in the handler's transaction. Needs a name.
+   * @param resumable Whether a retry carries on from the last recorded step. Needs a name.
    */
   public record Rule(
       @DefaultValue List<String> paths,
@@ -172,7 +175,8 @@ public record IdempotentProperties(
       @DefaultValue("") String releaseIf,
       @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration lease,
       @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration waitFor,
-      @DefaultValue("false") boolean durable) {
+      @DefaultValue("false") boolean durable,
+      @DefaultValue("false") boolean resumable) {
     public Rule {
       // The binder does not check a class against its bound.
       for (Class<?> type : keepOn) {
@@ -219,6 +223,18 @@ public record IdempotentProperties(
       @DefaultValue("embedded") InitializeSchema initializeSchema) {
     public Jdbc {
       Operation.checked("idempotent.jdbc.retention", retention);
+    }
+  }
+
+  /**
+   * Settings for resumable operations that were left unfinished.
+   *
+   * @param after How long after its first step an unfinished operation is recovered. A bare number
+   *     is seconds.
+   */
+  public record Recovery(@DefaultValue("5m") @DurationUnit(ChronoUnit.SECONDS) Duration after) {
+    public Recovery {
+      Operation.checked("idempotent.recovery.after", after);
     }
   }
 

@@ -3,10 +3,12 @@ package dev.idempotent.spring.internal.policy;
 import dev.idempotent.Idempotency;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.CallerTransaction;
+import dev.idempotent.internal.guard.Replay;
 import dev.idempotent.spring.internal.codec.StoredResults;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
+import dev.idempotent.spring.internal.tx.Resumption;
 import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +102,12 @@ public final class Policies implements SmartInitializingSingleton {
       beans.getBeanProvider(WebFluxChecks.class).ifAvailable(checks -> checks.run(declared));
     }
     new Checks(declared, beans).run(transaction);
+    if (declared.operation.resumable()) {
+      required(
+              Resumption.class,
+              "resumable needs a database; add spring-boot-starter-jdbc and a DataSource")
+          .prepare(transaction, declared.operation);
+    }
     if (declared.operation.durable()) {
       required(
               Durability.class,
@@ -113,7 +121,7 @@ public final class Policies implements SmartInitializingSingleton {
     AnnotatedMethod method = declared.method;
     Expressions expressions =
         new Expressions(method.declarations(declared.type.annotation()), beans);
-    boolean replaysResult = declared.onDuplicate == OnDuplicate.REPLAY;
+
     return new Policy(
         method,
         declared.type,
@@ -128,16 +136,7 @@ public final class Policies implements SmartInitializingSingleton {
             ? conditionOf(declared.coverage)
             : expressions.condition("condition", declared.condition, false),
         releaseIf(declared.releaseIf, expressions),
-        replaysResult
-            ? required(
-                    StoredResults.class,
-                    "REPLAY needs IdempotentReplayAutoConfiguration, which is excluded")
-                .of(
-                    declared.resultType(),
-                    method.toString(),
-                    method.isHandler()
-                        && method.isUnder("org.springframework.web.bind.annotation.ResponseBody"))
-            : null,
+        codecOf(declared),
         declared.message,
         // The future of a service outlives its part in the response.
         method.isHandler()
@@ -148,6 +147,21 @@ public final class Policies implements SmartInitializingSingleton {
         declared.window,
         declared.replayOn,
         declared.coverage);
+  }
+
+  private Replay.@Nullable Codec codecOf(Declaration declared) {
+    if (declared.onDuplicate != OnDuplicate.REPLAY) {
+      return declared.operation.resumable() ? Replay.NO_RESULT : null;
+    }
+    AnnotatedMethod method = declared.method;
+    return required(
+            StoredResults.class,
+            "REPLAY needs IdempotentReplayAutoConfiguration, which is excluded")
+        .of(
+            declared.resultType(),
+            method.toString(),
+            method.isHandler()
+                && method.isUnder("org.springframework.web.bind.annotation.ResponseBody"));
   }
 
   private static Expressions.@Nullable Condition releaseIf(String text, Expressions expressions) {

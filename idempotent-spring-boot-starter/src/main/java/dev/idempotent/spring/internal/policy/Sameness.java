@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.policy;
 
-import dev.idempotent.OnDuplicate;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.key.Reading;
 import java.util.Objects;
@@ -33,7 +32,7 @@ public record Sameness(
   }
 
   static Sameness of(Declaration declared, Expressions expressions, ListableBeanFactory beans) {
-    boolean replays = declared.operation.onDuplicate() == OnDuplicate.REPLAY;
+    boolean replays = declared.operation.comparesRequests();
     if (!replays && (declared.shared || !declared.compare.isEmpty())) {
       LogFactory.getLog(Sameness.class)
           .warn(
@@ -64,7 +63,7 @@ public record Sameness(
   }
 
   private static Reading.Formula defaultKey(Declaration declared, HandlerArguments sent) {
-    boolean anyCaller = declared.shared && declared.operation.onDuplicate() == OnDuplicate.REPLAY;
+    boolean anyCaller = declared.shared && declared.operation.comparesRequests();
     return switch (declared.type) {
       case IDEMPOTENCY_KEY ->
           (arguments, reading) -> {

@@ -37,11 +37,8 @@ final class StartupCheck {
 
   void run() {
     for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-      Object instance =
-          name.startsWith(BeanFactory.FACTORY_BEAN_PREFIX) || beans.isFactoryBean(name)
-              ? null
-              : beans.getSingleton(name);
-      for (Class<?> type : userTypes(beans.getType(name, false), instance)) {
+      Object instance = instance(beans, name);
+      for (Class<?> type : userTypes(beans, name)) {
         for (Method method :
             ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
           check(name, instance, AnnotatedMethod.of(method, type));
@@ -52,7 +49,16 @@ final class StartupCheck {
     refuseAccidentalSharing();
   }
 
-  private static List<Class<?>> userTypes(@Nullable Class<?> exposed, @Nullable Object instance) {
+  private static @Nullable Object instance(ConfigurableListableBeanFactory beans, String name) {
+    return name.startsWith(BeanFactory.FACTORY_BEAN_PREFIX) || beans.isFactoryBean(name)
+        ? null
+        : beans.getSingleton(name);
+  }
+
+  /** Returns the types that the user wrote for a bean, without creating it. */
+  static List<Class<?>> userTypes(ConfigurableListableBeanFactory beans, String name) {
+    Class<?> exposed = beans.getType(name, false);
+    Object instance = instance(beans, name);
     Class<?> target = instance == null ? exposed : AopProxyUtils.ultimateTargetClass(instance);
     if (exposed == null || target == null) {
       return List.of();

@@ -9,6 +9,7 @@ import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
+import dev.idempotent.spring.internal.tx.Resumption;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -65,9 +66,13 @@ public final class Driver {
 
   /** Settles the call's key. This must happen once for each claim. The future never fails. */
   public static CompletableFuture<Answer> end(RunningCall call, Ending ending) {
+    Resumption.Steps steps = call.end();
     Throwable failure = ending.failure();
     if (failure == null) {
-      return call.claim.end(ending);
+      CompletableFuture<Answer> answer = call.claim.end(ending);
+      return steps != null && ending.hasReturned()
+          ? answer.thenCombine(steps.returned(), (given, recorded) -> given)
+          : answer;
     }
     call.transactions().workThrew(failure);
     CompletableFuture<Answer> answer =

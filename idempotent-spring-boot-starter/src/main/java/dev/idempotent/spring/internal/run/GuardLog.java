@@ -30,7 +30,7 @@ final class GuardLog implements GuardListener {
     switch (outcome) {
       case STORE_UNAVAILABLE -> {}
       case UNGUARDED -> {
-        String ran = call.operation().durable() ? "Ran under its row alone" : "Ran unguarded";
+        String ran = call.operation().isRecorded() ? "Ran under its row alone" : "Ran unguarded";
         unguarded.log(() -> ran + ", since the store is down: " + call.key());
       }
       case ABANDONED, OUTCOME_UNKNOWN ->
@@ -44,7 +44,7 @@ final class GuardLog implements GuardListener {
 
   @Override
   public void claimLost(Call call) {
-    String risk = call.operation().durable() ? "only its row guards it" : "a duplicate may run";
+    String risk = call.operation().isRecorded() ? "only its row guards it" : "a duplicate may run";
     lost.log(() -> "The key was lost before its call was recorded, so " + risk + ": " + call.key());
   }
 

@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.internal.policy.Policy;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -91,7 +92,7 @@ public final class GuardedInvocation {
       return Objects.requireNonNull(fronts.get(next.policy().type())).invoke(next);
     }
     invocation.setUserAttribute(RUNNING, calls);
-    List<RunningCall> before = RunningCall.enter(calls);
+    List<RunningCall> before = RunningCall.enter(resumableLast(calls));
     try {
       // AspectJ advice further in looks for its invocation on the thread.
       Object result =
@@ -104,6 +105,15 @@ public final class GuardedInvocation {
     } finally {
       RunningCall.leave(before);
     }
+  }
+
+  /** Where a method has several guards, its code is to get the one that can have steps. */
+  private static List<RunningCall> resumableLast(List<RunningCall> calls) {
+    return calls.size() < 2
+        ? calls
+        : calls.stream()
+            .sorted(Comparator.comparing(call -> call.claim.call().operation().resumable()))
+            .toList();
   }
 
   /** For our other advice: returns the calls under which the method was last entered. */

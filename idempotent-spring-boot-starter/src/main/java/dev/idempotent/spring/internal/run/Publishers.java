@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.run;
 
+import dev.idempotent.IdempotentCall;
 import dev.idempotent.internal.guard.Admission;
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Call;
@@ -55,7 +56,7 @@ public final class Publishers {
   static Object within(List<RunningCall> calls, Policy policy, @Nullable Object made) {
     Context own =
         Context.of(METHODS_CALLS, calls)
-            .putNonNull(RunningCall.class, calls.isEmpty() ? null : calls.get(calls.size() - 1));
+            .putNonNull(IdempotentCall.class, calls.isEmpty() ? null : calls.get(calls.size() - 1));
     return fromFlux(policy, toFlux(policy, made).contextWrite(own));
   }
 

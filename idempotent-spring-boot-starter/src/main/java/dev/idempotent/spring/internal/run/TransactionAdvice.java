@@ -5,6 +5,7 @@ import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
+import dev.idempotent.spring.internal.tx.Resumption;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +37,9 @@ import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Adds two pieces of advice to each guarded proxy, just outside and just inside each transaction
- * advice that it has. The inner one writes the durable row and watches the commit. No order could
- * place them so, since the transaction advice's is already the last.
+ * advice that it has. The inner one writes the durable row, or reads a resumable operation's, and
+ * watches the commit. No order could place them so, since the transaction advice's is already the
+ * last.
  *
  * <p>When the row shows that the call is a duplicate, the inner advice leaves the method out and
  * returns, which spares a transaction that the caller shares. The outer advice then throws, so that
@@ -49,11 +51,13 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
   private final BeanFactory beans;
   private final Supplier<GuardAdvisor> guardAdvisor;
   private final Supplier<Durability> durability;
+  private final Supplier<Resumption> resumption;
 
   TransactionAdvice(BeanFactory beans) {
     this.beans = beans;
     this.guardAdvisor = SingletonSupplier.of(() -> beans.getBean(GuardAdvisor.class));
     this.durability = SingletonSupplier.of(() -> beans.getBean(Durability.class));
+    this.resumption = SingletonSupplier.of(() -> beans.getBean(Resumption.class));
   }
 
   /** After the proxy has been made. */
@@ -80,7 +84,8 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
     }
     Chain chain = new Chain(advisors, guard[0]);
     int end = advisors.size();
-    // This pair serves durable methods to which no transaction advice here applies.
+    // This pair serves resumable methods, and durable ones to which no transaction advice here
+    // applies.
     proxy.addAdvisor(chain.outsidePiece(end));
     proxy.addAdvisor(chain.insidePiece(end));
     for (int at : positions(advisors, MethodTransaction::isAppliedBy)) {
@@ -174,6 +179,10 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
     }
     Claim claim = calls.get(0).claim;
     List<RunningCall> inner = calls.subList(1, calls.size());
+    if (claim.call().operation().resumable()) {
+      calls.get(0).resume(resumption.get().begin(claim));
+      return claim.isDuplicate() ? null : record(invocation, inner);
+    }
     return claim.call().operation().durable()
         ? durability.get().record(claim, () -> record(invocation, inner), () -> isLeftOut(inner))
         : record(invocation, inner);
@@ -258,7 +267,7 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
         }
         // A durable row is written or refused, even if its transaction comes from elsewhere.
         for (Policy policy : policiesOf(method, type)) {
-          if (found.isEmpty() && policy.operation().durable()) {
+          if (found.isEmpty() && policy.operation().isRecorded()) {
             found.put(advisors.size(), policy.transaction());
           }
         }

@@ -29,6 +29,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.annotation.TransactionManagementConfigurer;
 import org.springframework.transaction.interceptor.BeanFactoryTransactionAttributeSourceAdvisor;
+import org.springframework.transaction.interceptor.DefaultTransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
@@ -121,6 +122,13 @@ public record MethodTransaction(
     return advisor.getAdvice() instanceof TransactionInterceptor;
   }
 
+  /** Returns whether its settings begin a transaction, or allow for the caller's. */
+  public boolean mayRunInOne() {
+    return attribute != null
+        && attribute.getPropagationBehavior() != PROPAGATION_NOT_SUPPORTED
+        && attribute.getPropagationBehavior() != PROPAGATION_NEVER;
+  }
+
   public boolean isDeclared() {
     return attribute != null;
   }
@@ -157,15 +165,21 @@ public record MethodTransaction(
           "durable cannot write its row in a read-only transaction; remove readOnly");
     }
 
+    return dataSourceOf(manager.get(), "durable");
+  }
+
+  /** {@code need} is the setting that an {@link IllegalArgumentException} names. */
+  static DataSource dataSourceOf(TransactionManager manager, String need) {
     // The JDBC, JPA and Hibernate managers all have this property, but no common type for it.
-    BeanWrapper properties = new BeanWrapperImpl(manager.get());
+    BeanWrapper properties = new BeanWrapperImpl(manager);
     if (properties.isReadableProperty("dataSource")
         && properties.getPropertyValue("dataSource") instanceof DataSource source) {
       return source;
     }
     throw new IllegalArgumentException(
-        "durable needs a transaction on a DataSource, and "
-            + manager.get().getClass().getName()
+        need
+            + " needs a transaction on a DataSource, and "
+            + manager.getClass().getName()
             + " has none; name a JDBC or JPA transaction manager in @Transactional");
   }
 
@@ -183,7 +197,10 @@ public record MethodTransaction(
     }
 
     TransactionManager of(@Nullable TransactionAttribute attribute, Class<?> beanClass) {
-      return Objects.requireNonNull(determineTransactionManager(attribute, beanClass));
+      // Without an attribute, Spring would not look for the default manager.
+      return Objects.requireNonNull(
+          determineTransactionManager(
+              attribute != null ? attribute : new DefaultTransactionAttribute(), beanClass));
     }
   }
 }

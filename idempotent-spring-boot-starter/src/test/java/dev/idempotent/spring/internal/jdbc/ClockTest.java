@@ -63,7 +63,7 @@ class ClockTest {
   private static Table table(Connection node) throws SQLException {
     Dialect dialect = Dialect.of(node.getMetaData().getDatabaseProductName());
     Table table = new Table(dialect, Duration.ofSeconds(20));
-    Schema.require(node, dialect, table, InitializeSchema.ALWAYS);
+    new Schema(Table.NAME, "schema", table::probe).require(node, dialect, InitializeSchema.ALWAYS);
     return table;
   }
 

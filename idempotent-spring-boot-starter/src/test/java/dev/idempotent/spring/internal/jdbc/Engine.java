@@ -12,7 +12,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** The databases that the tests run on. */
-enum Engine {
+public enum Engine {
   POSTGRESQL,
   MARIADB,
   H2;
@@ -20,7 +20,7 @@ enum Engine {
   /** The URL of a MySQL server, with root and no password, that takes MariaDB's place. */
   private static final String MYSQL_URL = System.getProperty("mysql.url");
 
-  Db newDatabase() {
+  public Db newDatabase() {
     return switch (this) {
       case POSTGRESQL -> Db.of(DatabaseServer.postgres().newDatabase());
       case MARIADB -> MYSQL_URL == null ? Db.of(DatabaseServer.mariadb().newDatabase()) : mysql();
@@ -36,14 +36,14 @@ enum Engine {
   }
 
   /** An empty database. */
-  record Db(String url, String user) {
+  public record Db(String url, String user) {
 
     static Db of(DatabaseServer server) {
       return new Db(server.jdbcUrl(), server.username());
     }
 
     /** Reaches it past the application's pool and transactions. */
-    JdbcTemplate outside() {
+    public JdbcTemplate outside() {
       return new JdbcTemplate(new DriverManagerDataSource(url, user, ""));
     }
 
@@ -55,7 +55,7 @@ enum Engine {
       return pool;
     }
 
-    TestApp app(Class<?>... beans) {
+    public TestApp app(Class<?>... beans) {
       return TestApp.of(beans)
           .withJdbc()
           .properties(

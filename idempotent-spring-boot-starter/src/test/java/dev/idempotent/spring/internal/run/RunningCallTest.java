@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.idempotent.Idempotency;
 import dev.idempotent.Idempotent;
+import dev.idempotent.IdempotentCall;
 import dev.idempotent.spring.testing.Http;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.spring.web.IdempotencyKey;
@@ -95,7 +96,7 @@ class RunningCallTest {
   }
 
   private static Mono<String> inContext() {
-    return Mono.deferContextual(view -> Mono.just(nameOf(view.getOrEmpty(RunningCall.class))))
+    return Mono.deferContextual(view -> Mono.just(nameOf(view.getOrEmpty(IdempotentCall.class))))
         .subscribeOn(Schedulers.parallel());
   }
 

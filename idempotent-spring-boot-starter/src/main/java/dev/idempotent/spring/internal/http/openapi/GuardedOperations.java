@@ -171,7 +171,8 @@ public final class GuardedOperations implements GlobalOperationCustomizer, Globa
 
   private String retention(Operation operation) {
     Duration row = properties.jdbc().retention();
-    return text(operation.durable() && row.compareTo(operation.ttl()) > 0 ? row : operation.ttl());
+    return text(
+        operation.isRecorded() && row.compareTo(operation.ttl()) > 0 ? row : operation.ttl());
   }
 
   private static String text(Duration duration) {

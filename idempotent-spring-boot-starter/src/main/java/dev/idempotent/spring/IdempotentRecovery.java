@@ -1,0 +1,26 @@
+package dev.idempotent.spring;
+
+import dev.idempotent.IdempotentCall;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.aot.hint.annotation.Reflective;
+
+/**
+ * Finishes a resumable operation whose client has not come back. The method takes the {@link
+ * IdempotentCall}, finds what it needs with {@code resultOf}, and runs the remaining steps.
+ *
+ * <p>It runs {@code idempotent.recovery.after} the operation's first step, on one instance, holding
+ * the key. If it throws, it runs again after growing pauses. It has no request, caller or tenant:
+ * let the first step's result hold what it needs of them.
+ */
+@Documented
+@Reflective
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface IdempotentRecovery {
+  /** The operation's name. */
+  String value();
+}

@@ -1,0 +1,124 @@
+package dev.idempotent.spring.internal.jdbc;
+
+import dev.idempotent.internal.guard.Causes;
+import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.spring.internal.jdbc.OperationRow.Step;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.tx.ThreadTransaction;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of one resumable operation's calls. What an attempt reads and writes goes through the
+ * application's pool, on the attempt's thread; methods that return a future use our own.
+ */
+public final class Operations {
+  private final Database database;
+  private final OperationTables tables;
+  private final String name;
+  private final IdempotentProperties properties;
+  private final Duration life;
+  private final Duration resultLife;
+
+  Operations(
+      Database database,
+      OperationTables tables,
+      Operation operation,
+      IdempotentProperties properties) {
+    this.database = database;
+    this.tables = tables;
+    this.name = operation.name();
+    this.properties = properties;
+    this.life = Collections.max(List.of(properties.jdbc().retention(), operation.ttl()));
+    this.resultLife = life;
+  }
+
+  /** Returns whether a statement gave up waiting for another holder's transaction. */
+  public static boolean isContention(Throwable failure) {
+    return Causes.match(
+        failure, cause -> cause instanceof SQLException sql && Dialect.isContention(sql));
+  }
+
+  public Optional<OperationRow> find(String key) {
+    return database.here(connection -> tables.find(connection, Row.operation(key)));
+  }
+
+  public List<Step> steps(String key) {
+    return database.here(connection -> tables.steps(connection, Row.operation(key)));
+  }
+
+  /** Puts a call on record as unfinished. Fails if it is on record already. */
+  public void open(String key, byte[] request) {
+    write(
+        connection ->
+            tables.insert(
+                connection, Row.operation(key), name, request, properties.recovery().after()));
+  }
+
+  /** Makes a finished call unfinished again; false if it has an answer by now, or is gone. */
+  public boolean reopen(String key) {
+    return write(
+        connection -> tables.reopen(connection, Row.operation(key), properties.recovery().after()));
+  }
+
+  /** Fails if another holder has recorded a step in this place. */
+  public void append(String key, int ordinal, Step step) {
+    write(connection -> tables.insert(connection, Row.operation(key), ordinal, step));
+  }
+
+  /** In a step's transaction if there is one, and else committed at once. */
+  private boolean write(Database.Work<Boolean> work) {
+    return ThreadTransaction.CURRENT.isActive() ? database.join(work) : database.here(work);
+  }
+
+  /**
+   * Marks a call finished, unless it has more steps than these by now.
+   *
+   * @param request puts it on record first, or null if it is there
+   * @param receipt its answer, or null if a retry is to make one
+   */
+  public CompletableFuture<Boolean> finish(
+      String key, byte @Nullable [] request, int steps, byte @Nullable [] receipt) {
+    Row row = Row.operation(key);
+    return submit(
+        connection -> {
+          if (request != null) {
+            tables.insert(connection, row, name, request, properties.recovery().after());
+          }
+          return tables.finish(connection, row, steps, receipt, resultLife, life);
+        });
+  }
+
+  /** Returns calls whose recovery is due, those that have waited longest first. */
+  public CompletableFuture<List<OperationRow>> due(int limit) {
+    return submit(connection -> tables.due(connection, name, limit));
+  }
+
+  /** Puts a recovery off. Of the instances that have found it due, one gets true. */
+  public CompletableFuture<Boolean> postpone(OperationRow due, Duration pause) {
+    return submit(connection -> tables.postpone(connection, due, pause));
+  }
+
+  public CompletableFuture<Boolean> countFailure(String key, Duration pause) {
+    return submit(connection -> tables.countFailure(connection, Row.operation(key), pause));
+  }
+
+  public CompletableFuture<Unfinished> unfinished() {
+    return submit(connection -> tables.unfinished(connection, name));
+  }
+
+  private <T> CompletableFuture<T> submit(Database.Work<T> work) {
+    return database
+        .submit(work)
+        .orTimeout(properties.storeTimeout().toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** How many calls are unfinished, running ones included, and the age of the oldest. */
+  public record Unfinished(long count, Duration oldest) {}
+}

@@ -1,0 +1,122 @@
+package dev.idempotent.spring.internal.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.idempotent.internal.guard.Hash;
+import dev.idempotent.internal.guard.Replay;
+import dev.idempotent.spring.internal.codec.StoredResults;
+import dev.idempotent.spring.internal.jdbc.OperationRow.Step;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Turns steps' results into their stored form and back. Jackson would fill a renamed field with
+ * null or 0, so a step keeps the shape of its type. After that has changed, a result is handed out
+ * only if the new type is written to the very same bytes.
+ */
+final class StepResults {
+  private final StoredResults results;
+  private final Map<Type, Form> forms = new ConcurrentHashMap<>();
+
+  StepResults(StoredResults results) {
+    this.results = results;
+  }
+
+  Step write(String key, String name, Type type, @Nullable Object result) {
+    Form form = formOf(type);
+    try {
+      return new Step(name, form.shape, requireNonNull(form.codec.encode(result)));
+    } catch (Exception failure) {
+      throw new IllegalStateException(
+          "The step "
+              + name
+              + " of "
+              + key
+              + " cannot be recorded: "
+              + failure.getMessage()
+              + ". Return an id, or a record made for the purpose.",
+          failure);
+    }
+  }
+
+  @Nullable Object read(String key, Step step, Type type) throws Exception {
+    if (isVoid(type)) {
+      return null;
+    }
+    if (step.result().length == 0) {
+      throw new IOException("its result has been erased");
+    }
+    Form form = formOf(type);
+    Object result = form.codec.decode(step.result());
+    if (!form.shape.equals(step.shape())
+        && (result == null || !Arrays.equals(form.codec.encode(result), step.result()))) {
+      throw new IOException("it was recorded with another type than " + type.getTypeName());
+    }
+    return result;
+  }
+
+  /** Fails for a type that cannot be stored, which is better known before the work runs. */
+  void check(Type type) {
+    formOf(type);
+  }
+
+  private static boolean isVoid(Type type) {
+    return type == Void.class || type == void.class;
+  }
+
+  private Form formOf(Type type) {
+    return forms.computeIfAbsent(
+        type,
+        unknown -> {
+          ResolvableType declared = ResolvableType.forType(type);
+          return new Form(
+              results.strict(declared, "a step that gives " + declared),
+              Hash.of(shapeOf(declared, new HashSet<>())));
+        });
+  }
+
+  /** Describes an application's class by its fields, so that it may be renamed or moved. */
+  private static String shapeOf(ResolvableType type, Set<Class<?>> seen) {
+    Class<?> raw = ClassUtils.resolvePrimitiveIfNecessary(type.toClass());
+    if (raw.isArray()) {
+      return shapeOf(type.getComponentType(), seen) + "[]";
+    }
+    if (raw.getName().startsWith("java.")) {
+      return raw.getName()
+          + (Collection.class.isAssignableFrom(raw)
+                  || raw == Optional.class
+                  || Map.class.isAssignableFrom(raw)
+              ? Stream.of(type.getGenerics()).map(each -> shapeOf(each, seen)).toList()
+              : "");
+    }
+    if (raw.isEnum() || !seen.add(raw)) {
+      return "";
+    }
+    Map<String, Field> fields = new TreeMap<>();
+    ReflectionUtils.doWithFields(
+        raw,
+        field -> fields.put(field.getName(), field),
+        field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic());
+    return fields.values().stream()
+        .map(field -> field.getName() + ":" + shapeOf(ResolvableType.forField(field, type), seen))
+        .toList()
+        .toString();
+  }
+
+  private record Form(Replay.Codec codec, String shape) {}
+}
