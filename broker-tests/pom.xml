@@ -158,7 +158,6 @@
         <configuration>
           <systemPropertyVariables>
             <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
-            <rocketmq.log.root>${project.build.directory}/rocketmq</rocketmq.log.root>
           </systemPropertyVariables>
         </configuration>
       </plugin>

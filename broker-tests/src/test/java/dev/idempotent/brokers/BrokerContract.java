@@ -203,9 +203,7 @@ abstract class BrokerContract {
             "out=" + named("idle-out"));
     arguments.add(0, listeners.getName());
     return ChildJvm.start(
-        List.of(
-            "-Daws.disableEc2Metadata=true",
-            "-Drocketmq.log.root=" + System.getProperty("rocketmq.log.root")),
+        List.of("-Daws.disableEc2Metadata=true"),
         Application.class,
         arguments.toArray(String[]::new));
   }

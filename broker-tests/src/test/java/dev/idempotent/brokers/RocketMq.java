@@ -26,7 +26,6 @@ final class RocketMq implements Broker {
             List.of(
                 "-Xmx1g",
                 "-Duser.home=" + home,
-                "-Drocketmq.log.root=" + home,
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
                 "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
                 "--add-opens=java.base/jdk.internal.ref=ALL-UNNAMED"),

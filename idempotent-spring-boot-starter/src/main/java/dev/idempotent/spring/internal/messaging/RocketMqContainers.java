@@ -72,6 +72,8 @@ final class RocketMqContainers implements BeanPostProcessor, PriorityOrdered {
       AtomicBoolean consumed = new AtomicBoolean();
       delivery.run(() -> consumed.set(listener.test(List.of(message))));
       if (!consumed.get() || delivery.isPostponed()) {
+        // On an interrupted thread RocketMQ fails to send the message back, and then skips it.
+        Thread.interrupted();
         return false;
       }
     }

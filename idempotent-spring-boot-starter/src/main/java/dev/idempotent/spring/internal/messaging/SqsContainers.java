@@ -73,9 +73,15 @@ final class SqsContainers extends ContainerHook {
     AsyncMessageListener<T> listener = container.getMessageListener();
     container.setMessageListener(message -> deliver(message, listener, container));
     if (container.getErrorHandler() != null) {
-      // Of the handler's methods, this leaves the one that fails the message again.
-      container.setErrorHandler(
-          Delivery.diverting(container.getErrorHandler(), new AsyncErrorHandler<T>() {}));
+      // A handler that returns would have the message acknowledged.
+      AsyncErrorHandler<T> failing =
+          new AsyncErrorHandler<>() {
+            @Override
+            public CompletableFuture<Void> handle(Message<T> message, Throwable failure) {
+              return CompletableFuture.failedFuture(failure);
+            }
+          };
+      container.setErrorHandler(Delivery.diverting(container.getErrorHandler(), failing));
     }
   }
 
