@@ -68,6 +68,11 @@
       <artifactId>redisson</artifactId>
       <version>3.50.0</version>
     </dependency>
+    <dependency>
+      <groupId>dev.dbos</groupId>
+      <artifactId>transact</artifactId>
+      <version>1.1.0-m6</version>
+    </dependency>
   </dependencies>
 
   <build>

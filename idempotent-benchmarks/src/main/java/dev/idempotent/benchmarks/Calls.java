@@ -1,5 +1,6 @@
 package dev.idempotent.benchmarks;
 
+import java.sql.SQLException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.DuplicateRequestException;
@@ -104,7 +105,26 @@ public class Calls {
   }
 
   @Benchmark
-  public byte[] httpUnguarded() throws IOException {
+public Object paymentBare() {
+ return Rig.PAYMENTS.bare(Rig.freshOrder());
+}
+
+@Benchmark
+public Object paymentResumable() {
+ return Rig.PAYMENTS.resumable(Rig.freshOrder());
+}
+
+@Benchmark
+public Object paymentDbos() throws SQLException {
+ return DbosPayments.pay(Rig.freshOrder());
+}
+
+@Benchmark
+public Object dueRecoveries() {
+ return Rig.PAYMENT_RECORDS.due(16).join();
+}
+
+@Benchmark public byte[] httpUnguarded() throws IOException {
     return post("/unguarded");
   }
 

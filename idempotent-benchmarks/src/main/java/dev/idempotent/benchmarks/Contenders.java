@@ -22,7 +22,7 @@ class Contenders {
 
   record Order(String no) {}
 
-  record Receipt(String no, long cents) {}
+  public record Receipt(String no, long cents) {}
 
   @Idempotent(key = "#order.no")
   public void ours(Order order) {}

@@ -21,7 +21,7 @@ import org.openjdk.jmh.annotations.Mode;
 public final class Report {
 
   private static final List<String> PARTS =
-      List.of("speed", "peers", "http", "durable", "size", "growth");
+      List.of("speed", "peers", "http", "durable", "size", "growth", "operations", "payment");
 
   private Report() {}
 
@@ -39,6 +39,8 @@ public final class Report {
           case "http" -> http();
           case "durable" -> durable();
           case "size" -> size();
+case "operations" -> PaymentReport.growth();
+case "payment" -> PaymentReport.speed();
           default -> growth();
         }
       }
@@ -218,13 +220,13 @@ public final class Report {
             .substring(name.length() + 1));
   }
 
-  private static void head(Object... titles) {
+  static void head(Object... titles) {
     System.out.println();
     row(titles);
     row(Collections.nCopies(titles.length, "---").toArray());
   }
 
-  private static void row(Object... cells) {
+  static void row(Object... cells) {
     System.out.println(
         Arrays.stream(cells).map(String::valueOf).collect(Collectors.joining(" | ", "| ", " |")));
   }

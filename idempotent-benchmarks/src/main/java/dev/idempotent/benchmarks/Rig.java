@@ -1,5 +1,9 @@
 package dev.idempotent.benchmarks;
 
+import javax.sql.DataSource;
+import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.spring.internal.jdbc.OperationRecords;
+import dev.idempotent.spring.internal.jdbc.Operations;
 import com.pig4cloud.plugin.idempotent.aspect.IdempotentAspect;
 import com.pig4cloud.plugin.idempotent.expression.ExpressionResolver;
 import dev.idempotent.faults.HandWrittenAspect;
@@ -29,6 +33,8 @@ final class Rig {
   static final StringRedisTemplate TEMPLATE = APP.getBean(StringRedisTemplate.class);
   static final Guard GUARD = APP.getBean(Guard.class);
   static final Duration TTL = Duration.ofMinutes(5);
+static final StepPayments PAYMENTS = APP.getBean(StepPayments.class);
+static final Operations PAYMENT_RECORDS = APP.getBean(OperationRecords.class).of(APP.getBean(DataSource.class), Operation.builder("pay", TTL).build());
 
   private Rig() {}
 
@@ -63,14 +69,14 @@ final class Rig {
                 "--spring.datasource.password=" + database.password(),
                 "--idempotent.jdbc.initialize-schema=always");
     app.getBean(JdbcTemplate.class).execute("create table orders (no text primary key)");
-    return app;
+    app.getBean(JdbcTemplate.class).execute(StepPayments.TABLE);
+return app;
   }
 
   /** pig4cloud's auto-configuration needs Boot 3, so its two beans are declared here. */
   @EnableAutoConfiguration
   @Import({
-    Contenders.class,
-    HandWrittenAspect.class,
+    Contenders.class, StepPayments.class, HandWrittenAspect.class,
     IdempotentAspect.class,
     ExpressionResolver.class
   })

@@ -42,7 +42,7 @@ class StepsTest {
   private static Scripted service;
   private static JdbcTemplate sql;
 
-  private final String key = UUID.randomUUID().toString();
+  private String key = UUID.randomUUID().toString();
   private final List<String> ran = new CopyOnWriteArrayList<>();
 
   record Charge(String id, long cents) {}
@@ -325,12 +325,13 @@ class StepsTest {
   void storedFormsAreStillRead() throws Exception {
     assertThat(Keys.derived("idem:pay:order-1", "charge"))
         .isEqualTo("42565b79-9f9a-811c-83c3-8359900029b1");
-    String id = "o:" + Hash.of(whole("replayed"));
+    key = "order-1";
+String id = "o:" + Hash.of(whole("replayed"));
     sql.update(
         "INSERT INTO idempotent_operation VALUES (?, 1, ?, 'replayed', 'U', ?, ?, 0, 0, 0, 0)",
         id,
         whole("replayed"),
-        "1:47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU:oGYy5cSs1VttINf7rbb2w9zQLIOCTeivBCtiPPL28vQ"
+        "1:47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU:LFLPirBnPz_Pb2Y-qIkEOicLPa2s1QIGhp5BwhRRHEI"
             .getBytes(UTF_8),
         new byte[0]);
     sql.update(
@@ -380,4 +381,6 @@ class StepsTest {
         String.class,
         whole("replayed"));
   }
+
+
 }

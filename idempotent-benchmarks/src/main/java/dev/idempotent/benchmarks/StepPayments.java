@@ -1,0 +1,48 @@
+package dev.idempotent.benchmarks;
+
+import dev.idempotent.Idempotent;
+import dev.idempotent.IdempotentCall;
+import org.springframework.jdbc.core.JdbcTemplate;
+import dev.idempotent.OnDuplicate;
+import org.springframework.transaction.support.TransactionTemplate;
+/** A payment of two transactions, with a provider between them that answers at once. */
+class StepPayments {
+  static final String TABLE = "create table payments (no text primary key, charge text)";
+  static final String OPEN = "insert into payments (no) values (?)";
+  static final String CLOSE = "update payments set charge = ? where no = ?";
+
+  private final JdbcTemplate jdbc;
+  private final TransactionTemplate transactions;
+
+  StepPayments(JdbcTemplate jdbc, TransactionTemplate transactions) {
+    this.jdbc = jdbc;
+    this.transactions = transactions;
+  }
+
+  public Contenders.Receipt bare(Contenders.Order order) {
+    transactions.executeWithoutResult(status -> open(order.no()));
+    return transactions.execute(status -> close(order.no(), charge(order.no())));
+  }
+
+  @Idempotent(name = "pay", key = "#order.no", resumable = true, onDuplicate = OnDuplicate.REPLAY)
+  public Contenders.Receipt resumable(Contenders.Order order) {
+    IdempotentCall call = IdempotentCall.current();
+    String no = call.step("open", String.class, () -> open(order.no()));
+    String charge = call.remoteStep("charge", String.class, StepPayments::charge);
+    return call.step("close", Contenders.Receipt.class, () -> close(no, charge));
+  }
+
+  static String charge(String key) {
+    return "ch_" + key;
+  }
+
+  private String open(String no) {
+    jdbc.update(OPEN, no);
+    return no;
+  }
+
+  private Contenders.Receipt close(String no, String charge) {
+    jdbc.update(CLOSE, charge, no);
+    return new Contenders.Receipt(no, 4200);
+  }
+}
