@@ -81,8 +81,7 @@ final class SentRequestWebFilter implements WebFilter {
         || (readsAhead && wanted.fields() != SentRequest.Fields.BOUND)) {
       return request.fingerprint("").publishOn(Publishers.SCHEDULER).map(read -> read.hash(wanted));
     }
-    boolean hasBody = length > 0 || request.getHeaders().getFirst("Transfer-Encoding") != null;
-    if (!hasBody
+    if (!SentRequest.hasBody(length, request.getHeaders()::getFirst)
         || wanted.body() == SentRequest.Body.SHOWN
         || (request.isForm() && wanted.fields() == SentRequest.Fields.SHOWN)) {
       return Mono.just(SentRequest.NOTHING);

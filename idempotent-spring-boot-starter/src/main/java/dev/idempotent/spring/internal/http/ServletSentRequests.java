@@ -71,9 +71,7 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
             ? new RequestFingerprint("").body(body).hash(wanted)
             : null;
       }
-      boolean hasBody =
-          request.getContentLengthLong() > 0 || request.getHeader("Transfer-Encoding") != null;
-      if (!hasBody || wanted.body() == SentRequest.Body.SHOWN) {
+      if (!SentRequest.hasBody(request.getContentLengthLong(), request::getHeader) || wanted.body() == SentRequest.Body.SHOWN) {
         return SentRequest.NOTHING;
       }
       // Somebody's argument resolver may have read it, so the arguments count as they are.

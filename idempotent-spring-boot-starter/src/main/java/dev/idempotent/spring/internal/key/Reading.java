@@ -17,7 +17,7 @@ public final class Reading {
   private final Supplier<@Nullable String> caller;
   private final boolean asReleased;
   private FormerKey.@Nullable Kind revision;
-  private boolean readCaller;
+  
   private boolean comparing;
   private @Nullable Field stamp;
 
@@ -39,7 +39,7 @@ public final class Reading {
   }
 
   public @Nullable String caller() {
-    readCaller = true;
+    
     return caller.get();
   }
 
@@ -74,9 +74,7 @@ public final class Reading {
     return revision;
   }
 
-  public boolean hasReadCaller() {
-    return readCaller;
-  }
+  
 
   /** Returns a field that a constructor fills anew each time, if one was met. */
   public @Nullable Field stamp() {

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.policy;
 
+import java.util.function.Function;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -49,7 +50,12 @@ public record SentRequest(Set<String> leftOut, Fields fields, Body body) {
         && AnnotatedMethod.of(mapped.getMethod(), mapped.getBeanType()).equals(method);
   }
 
-  /** Tokens differ between two copies of one page. */
+  /** HTTP/2 may send a body of unknown length without saying so, but hardly without a type. */
+public static boolean hasBody(long length, Function<String, @Nullable String> header) {
+ return length > 0 || header.apply("Transfer-Encoding") != null || (length < 0 && header.apply("Content-Type") != null);
+}
+
+/** Tokens differ between two copies of one page. */
   public boolean counts(String field) {
     return !leftOut.contains(field) && !field.equals("_csrf") && !field.equals("_submitToken");
   }

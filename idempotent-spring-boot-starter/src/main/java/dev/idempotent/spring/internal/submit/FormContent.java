@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.submit;
 
+import dev.idempotent.spring.internal.policy.SentRequest;
 import dev.idempotent.spring.internal.key.Fingerprint;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.util.StringUtils;
 import org.springframework.web.multipart.MultipartFile;
@@ -39,7 +39,7 @@ final class FormContent {
       } catch (IOException | ServletException | IllegalStateException multipartIsOff) {
         return null;
       }
-    } else if (hasBody(request) && !hasType(request, MediaType.APPLICATION_FORM_URLENCODED_VALUE)) {
+    } else if (SentRequest.hasBody(request.getContentLengthLong(), request::getHeader) && !hasType(request, MediaType.APPLICATION_FORM_URLENCODED_VALUE)) {
       return null;
     }
     Map<String, String[]> fields = new HashMap<>(request.getParameterMap());
@@ -64,13 +64,7 @@ final class FormContent {
     }
   }
 
-  /** HTTP/2 may send a body of unknown length without saying so, but hardly without a type. */
-  private static boolean hasBody(HttpServletRequest request) {
-    long length = request.getContentLengthLong();
-    return length > 0
-        || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null
-        || (length < 0 && request.getContentType() != null);
-  }
+  
 
   private static boolean hasType(HttpServletRequest request, String type) {
     return StringUtils.startsWithIgnoreCase(request.getContentType(), type);
