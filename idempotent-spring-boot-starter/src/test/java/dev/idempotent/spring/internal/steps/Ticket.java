@@ -6,6 +6,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 
 @Entity
+@lombok.Getter
+@lombok.Setter
 class Ticket {
   @Id String id;
   String state;
