@@ -1,5 +1,6 @@
 package dev.idempotent.servers;
 
+import java.util.stream.Stream;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -44,7 +45,14 @@ public final class DatabaseServer {
         scheme -> new DatabaseServer(scheme, startMariadb(), "mysql", "root").newDatabase());
   }
 
-  /** An empty database on the same server. */
+  /** MySQL, if the setting {@code mysql.program} names its {@code mysqld}, and else MariaDB. */
+public static DatabaseServer mysqlOrMariadb() {
+ return Settings.get("mysql.program")
+   .map(program -> shared.computeIfAbsent("mysql", scheme -> new DatabaseServer(scheme, startMysql(program), "mysql", "root").newDatabase()))
+   .orElseGet(DatabaseServer::mariadb);
+}
+
+/** An empty database on the same server. */
   public DatabaseServer newDatabase() {
     String name = "test_" + databases.incrementAndGet();
     try (Connection connection = DriverManager.getConnection(jdbcUrl(), username, password());
@@ -118,7 +126,20 @@ public final class DatabaseServer {
     return new Child(builder);
   }
 
-  private static int startMariadb() {
+  private static int startMysql(String program) {
+ int port = Ports.free();
+ Path mysqld = Programs.find(program, "mysql-server");
+ Path directory = Scratch.directory("mysql");
+ List<String> args = new ArrayList<>(List.of("--no-defaults", "--datadir=" + directory + "/data", "--innodb-flush-log-at-trx-commit=0", "--sync-binlog=0", "--max-connections=300", "--mysqlx=OFF", "--bind-address=" + Ports.HOST, "--port=" + port, "--socket=" + directory + "/sock"));
+ if (Programs.isRoot()) {
+  args.add("--user=root");
+ }
+ new Child(Programs.command(mysqld, Stream.concat(args.stream(), Stream.of("--initialize-insecure")).toList())).awaitSuccess();
+ new Child(Programs.command(mysqld, args)).awaitLine("ready for connections");
+ return port;
+}
+
+private static int startMariadb() {
     int port = Ports.free();
     List<String> tuning =
         List.of(

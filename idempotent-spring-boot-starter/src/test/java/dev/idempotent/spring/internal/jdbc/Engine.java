@@ -17,23 +17,19 @@ public enum Engine {
   MARIADB,
   H2;
 
-  /** The URL of a MySQL server, with root and no password, that takes MariaDB's place. */
-  private static final String MYSQL_URL = System.getProperty("mysql.url");
+  
 
   public Db newDatabase() {
     return switch (this) {
       case POSTGRESQL -> Db.of(DatabaseServer.postgres().newDatabase());
-      case MARIADB -> MYSQL_URL == null ? Db.of(DatabaseServer.mariadb().newDatabase()) : mysql();
+      case MARIADB -> Db.of(DatabaseServer.mysqlOrMariadb().newDatabase());
       case H2 ->
           new Db(
               "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=20000", "sa");
     };
   }
 
-  private static Db mysql() {
-    String name = "test_" + System.nanoTime();
-    return new Db(MYSQL_URL + "/" + name + "?createDatabaseIfNotExist=true", "root");
-  }
+  
 
   /** An empty database. */
   public record Db(String url, String user) {
