@@ -48,3 +48,18 @@ groups:
           severity: ticket
         annotations:
           summary: "{{ $labels.operation }}: a client sends different requests under one key."
+
+      - alert: IdempotentOperationUnfinished
+        expr: max by (job, operation) (idempotent_operations_unfinished_age_seconds) > 1800
+        labels:
+          severity: page
+        annotations:
+          summary: "{{ $labels.operation }}: a call has been unfinished for half an hour. The endpoint lists it."
+
+      - alert: IdempotentOperationsPilingUp
+        expr: max by (job, operation) (idempotent_operations_unfinished) > 1000
+        for: 10m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "{{ $labels.operation }}: many calls are unfinished. Look at the service that it calls."
