@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps keys for all instances of an application. {@code IdempotencyStoreContract}, in this
@@ -45,4 +46,37 @@ public interface IdempotencyStore {
    * @return whether it was held
    */
   CompletableFuture<Boolean> remove(String key);
+
+  /**
+   * Looks at a bounded number of keys, about a thousand, and returns those that start with the
+   * prefix and are not {@link State#DONE}. A walk finds each key that is so from its start to its
+   * end, perhaps more than once. Only the actuator endpoint needs it.
+   *
+   * @param cursor null to start, else the last page's {@link KeyPage#next}, which may be another
+   *     instance's. A malformed one fails with {@link IllegalArgumentException}.
+   */
+  default CompletableFuture<KeyPage> findNotDone(String prefix, @Nullable String cursor) {
+    return notImplemented("findNotDone");
+  }
+
+  /**
+   * Applies a {@link Change#complete} if its owner has the key in the state {@code from}. It never
+   * shortens the key's life, so a ttl of zero leaves the expiry alone. Only the actuator endpoint
+   * needs it.
+   *
+   * @return true if it was applied, or if the key is done already under that owner
+   */
+  default CompletableFuture<Boolean> overwrite(State from, Change completion) {
+    return notImplemented("overwrite");
+  }
+
+  private <T> CompletableFuture<T> notImplemented(String method) {
+    return CompletableFuture.failedFuture(
+        new UnsupportedOperationException(
+            "The store "
+                + getClass().getName()
+                + " cannot do this. Implement IdempotencyStore."
+                + method
+                + " in it"));
+  }
 }

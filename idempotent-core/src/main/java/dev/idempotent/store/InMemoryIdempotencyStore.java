@@ -5,12 +5,15 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A store for one JVM. It never drops a live key: when full it refuses new claims, and completes
@@ -20,12 +23,13 @@ public final class InMemoryIdempotencyStore implements IdempotencyStore {
 
   private static final long DEFAULT_CAPACITY = 64L << 20;
   private static final int BYTES_PER_ROW = 256;
+  private static final int PAGE = 1_000;
   private static final byte[] NO_RESULT = {};
 
   private final InstantSource clock;
   private final long capacity;
   // Trees, unlike hash tables, give their memory back as they empty.
-  private final Map<String, Row> rows = new TreeMap<>();
+  private final NavigableMap<String, Row> rows = new TreeMap<>();
   private final NavigableSet<Row> byExpiry =
       new TreeSet<>(Comparator.comparingLong(Row::expires).thenComparing(Row::key));
   private long used;
@@ -94,6 +98,39 @@ public final class InMemoryIdempotencyStore implements IdempotencyStore {
       drop(row);
     }
     return completedFuture(row != null);
+  }
+
+  @Override
+  public synchronized CompletableFuture<KeyPage> findNotDone(
+      String prefix, @Nullable String cursor) {
+    long now = dropExpired();
+    Map<String, Entry> found = new LinkedHashMap<>();
+    int seen = 0;
+    for (Row row : rows.tailMap(cursor == null ? prefix : cursor, true).values()) {
+      if (!row.key.startsWith(prefix)) {
+        break;
+      } else if (seen++ == PAGE) {
+        return completedFuture(new KeyPage(found, row.key));
+      } else if (row.state != State.DONE) {
+        found.put(row.key, row.at(now));
+      }
+    }
+    return completedFuture(new KeyPage(found, null));
+  }
+
+  @Override
+  public synchronized CompletableFuture<Boolean> overwrite(State from, Change completion) {
+    long now = dropExpired();
+    Row row = rows.get(completion.key());
+    if (row == null || row.owner != completion.owner()) {
+      return completedFuture(false);
+    }
+    if (row.state == from) {
+      drop(row);
+      long expires = Math.max(row.expires, now + completion.ttl().toMillis());
+      add(new Row(row.key, row.owner, State.DONE, now, expires, completion.result()));
+    }
+    return completedFuture(row.state == from || row.state == State.DONE);
   }
 
   /** Drops every key, live or not. For tests. */

@@ -2,17 +2,21 @@ package dev.idempotent.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -233,6 +237,84 @@ public abstract class IdempotencyStoreContract {
 
     assertThat(wins).hasPositiveValue();
     assertThat(find(key)).isEmpty();
+  }
+
+  @Test
+  void aWalkFindsWhatIsNotDoneUnderItsPrefixAlone() {
+    // Patterns would take these characters for something else.
+    String prefix = key + "*[?]\\%_:";
+    assumeImplemented(store().findNotDone(prefix, null));
+    List<String> running = IntStream.range(0, 20).mapToObj(i -> prefix + "订单 " + i).toList();
+    running.forEach(each -> claim(each, A, LONG));
+    for (String each : List.of(prefix + "done", prefix + "unknown", key + "other?%_:")) {
+      claim(each, B, LONG);
+    }
+    update(Change.complete(prefix + "done", B, LONG, NONE));
+    update(Change.abandon(prefix + "unknown", B, LONG));
+    claim(prefix + "expired", A, Duration.ofMillis(1));
+    await().atMost(PATIENCE).until(() -> find(prefix + "expired").isEmpty());
+
+    Map<String, Entry> found = new HashMap<>();
+    String cursor = null;
+    do {
+      KeyPage page = store().findNotDone(prefix, cursor).join();
+      found.putAll(page.entries());
+      cursor = page.next();
+    } while (cursor != null);
+
+    assertThat(found.remove(prefix + "unknown").state()).isEqualTo(State.UNKNOWN);
+    assertThat(found).containsOnlyKeys(running);
+    assertThat(found.values())
+        .allSatisfy(
+            entry -> {
+              assertThat(entry.state()).isEqualTo(State.RUNNING);
+              assertThat(entry.owner()).isEqualTo(A);
+              assertThat(entry.silence()).isLessThan(LONG.dividedBy(2));
+            });
+  }
+
+  @Test
+  void anOverwriteNeedsTheOwnerAndStateAndNeverShortensTheLife() {
+    Change done = Change.complete(key, A, Duration.ZERO, new byte[] {0, -1});
+    assumeImplemented(store().overwrite(State.UNKNOWN, done));
+    assertThat(find(key)).isEmpty();
+    claim(key, A, LONG);
+    update(Change.abandon(key, A, LONG));
+
+    assertThat(overwrite(State.RUNNING, done)).isFalse();
+    assertThat(overwrite(State.UNKNOWN, Change.complete(key, B, LONG, NONE))).isFalse();
+    assertThat(overwrite(State.UNKNOWN, done)).isTrue();
+    assertThat(overwrite(State.UNKNOWN, Change.complete(key, A, Duration.ZERO, NONE))).isTrue();
+    assertThat(find(key).orElseThrow().result()).containsExactly(0, -1);
+
+    assertThat(overwrite(State.DONE, Change.complete(key, A, Duration.ZERO, NONE))).isTrue();
+    claim(key + ":timer", A, SHORT);
+    await().atMost(PATIENCE).until(() -> find(key + ":timer").isEmpty());
+    assertThat(find(key).orElseThrow().state()).isEqualTo(State.DONE);
+    assertThat(find(key).orElseThrow().result()).isEmpty();
+  }
+
+  @Test
+  void anOverwriteLengthensAShortLife() {
+    Change done = Change.complete(key, A, LONG, NONE);
+    assumeImplemented(store().overwrite(State.RUNNING, done));
+    await()
+        .atMost(PATIENCE)
+        .until(() -> claim(key, A, SHORT).isPresent() || overwrite(State.RUNNING, done));
+
+    claim(key + ":timer", A, SHORT);
+    await().atMost(PATIENCE).until(() -> find(key + ":timer").isEmpty());
+    assertThat(find(key).orElseThrow().state()).isEqualTo(State.DONE);
+  }
+
+  /** A store may leave out what only the endpoint needs. */
+  private static void assumeImplemented(CompletableFuture<?> answer) {
+    Throwable failure = answer.handle((value, thrown) -> thrown).join();
+    assumeFalse(failure instanceof UnsupportedOperationException);
+  }
+
+  private boolean overwrite(State from, Change completion) {
+    return store().overwrite(from, completion).join();
   }
 
   private Stream<Change> everyChangeBy(long owner) {

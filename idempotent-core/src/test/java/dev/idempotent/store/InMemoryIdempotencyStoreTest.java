@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class InMemoryIdempotencyStoreTest extends IdempotencyStoreContract {
@@ -84,5 +85,23 @@ class InMemoryIdempotencyStoreTest extends IdempotencyStoreContract {
   void aStoreWithoutRoomIsRefused() {
     assertThatThrownBy(() -> new InMemoryIdempotencyStore(() -> now, 0))
         .hasMessageContaining("capacity");
+  }
+
+  @Test
+  @Tag("long")
+  void aMillionKeysAreWalkedAThousandAtATime() {
+    IdempotencyStore large = new InMemoryIdempotencyStore(() -> now, Long.MAX_VALUE);
+    IntStream.range(0, 1_000_000).forEach(i -> large.claim("k" + i, i, MINUTE).join());
+
+    long owners = 0;
+    String cursor = null;
+    do {
+      KeyPage page = large.findNotDone("k", cursor).join();
+      assertThat(page.entries()).hasSize(1_000);
+      owners += page.entries().values().stream().mapToLong(Entry::owner).sum();
+      cursor = page.next();
+    } while (cursor != null);
+
+    assertThat(owners).isEqualTo(999_999L * 1_000_000 / 2);
   }
 }

@@ -171,7 +171,7 @@ public final class Claim implements Admission {
     if (hold == null) {
       return completedFuture(null);
     }
-    CompletableFuture<?> own = hold.end(fate, receipt);
+    CompletableFuture<?> own = hold.end(fate, formers == null ? receipt : formers.namedIn(receipt));
     return formers == null ? own : CompletableFuture.allOf(own, formers.end(fate, receipt));
   }
 

@@ -3,6 +3,7 @@ package dev.idempotent.internal.guard;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.store.Entry;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -53,6 +54,15 @@ final class FormerHolds {
     }
     return found.thenApply(
         holder -> holder.flatMap(former::meaningOf).map(entry -> new Taken(former, entry)));
+  }
+
+  /** Returns the receipt for the call's own key, which says where its copies are. */
+  byte[] namedIn(byte[] receipt) {
+    Receipt own = held.isEmpty() ? null : Receipt.parse(receipt);
+    List<String> copies = held.values().stream().map(FormerKey::key).toList();
+    return own == null
+        ? receipt
+        : new Receipt(own.caller(), own.request(), copies, own.body()).toBytes();
   }
 
   /** Gives each key that is held the call's fate, with a receipt that an old instance accepts. */

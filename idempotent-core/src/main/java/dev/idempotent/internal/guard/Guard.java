@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The life cycle of every guarded call: {@link #admit} claims its key, the work runs, and {@link
@@ -22,7 +21,7 @@ public final class Guard implements AutoCloseable {
   private final TimedStore store;
   private final Holds holds;
   private final Waiters waiters;
-  private volatile @Nullable Ledger ledger;
+  private final StoredKeys keys;
 
   /** Creates a guard that gives up on each store operation after {@code storeTimeout}. */
   public Guard(
@@ -32,6 +31,7 @@ public final class Guard implements AutoCloseable {
     this.store = new TimedStore(store, storeTimeout, ticker, this.listeners);
     this.holds = new Holds(this.store, ticker, this.listeners);
     this.waiters = new Waiters(this.store, ticker);
+    this.keys = new StoredKeys(store, this.store);
   }
 
   /**
@@ -118,28 +118,25 @@ public final class Guard implements AutoCloseable {
                     : completedFuture(answers.duplicate(seen.get(), null)));
   }
 
-  /** Has {@link #find} and {@link #forget} cover the ledger too. */
+  /** Has {@link #find}, {@link #forget} and {@link #keys} cover one more ledger. */
   public void backWith(Ledger lasting) {
-    ledger = lasting;
+    keys.add(lasting);
+  }
+
+  /** Returns what else an operator can do to keys. */
+  public StoredKeys keys() {
+    return keys;
   }
 
   /** Returns what holds a key; fails if the store does not answer in time. */
   public CompletableFuture<Optional<Entry>> find(String key) {
-    Ledger lasting = ledger;
-    return store
-        .find(key)
-        .thenCompose(
-            held ->
-                held.isPresent() || lasting == null ? completedFuture(held) : lasting.find(key));
+    return keys.find(key);
   }
 
   /** Drops a key, whoever holds it; fails if the store does not answer in time. */
   public CompletableFuture<Boolean> forget(String key) {
     holds.forget(key);
-    Ledger lasting = ledger;
-    // The ledger goes first, or a retry in between would copy its record back into the store.
-    return (lasting == null ? completedFuture(false) : lasting.remove(key))
-        .thenCompose(recorded -> store.remove(key).thenApply(held -> held || recorded));
+    return keys.remove(key);
   }
 
   /** Returns the bare store under its time-out: no renewals, no retries and no ledger. */

@@ -3,6 +3,7 @@ package dev.idempotent.internal.guard;
 import dev.idempotent.store.Entry;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A record of keys that outlasts the store. Its futures end within the store's time-out. */
 public interface Ledger {
@@ -12,4 +13,19 @@ public interface Ledger {
 
   /** Drops the key's record, and returns whether there was one. */
   CompletableFuture<Boolean> remove(String key);
+
+  /**
+   * Returns, after a bounded amount of work, keys of this kind that start with the prefix. A ledger
+   * that has none of that kind returns {@link Listing#NONE}.
+   *
+   * @param cursor null to start, else the last page's {@link Listing#next}. It comes from a
+   *     request, so a malformed one fails the future with an {@link IllegalArgumentException}.
+   */
+  CompletableFuture<Listing> list(Listing.Kind kind, String prefix, @Nullable String cursor);
+
+  /** Records that the key's work was done, and returns whether that changed a record. */
+  CompletableFuture<Boolean> markDone(String key);
+
+  /** Drops the key's stored result but not its record, and returns whether there was a result. */
+  CompletableFuture<Boolean> erase(String key);
 }

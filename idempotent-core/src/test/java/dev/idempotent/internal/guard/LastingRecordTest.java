@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -101,6 +102,22 @@ class LastingRecordTest extends GuardFixture {
           @Override
           public CompletableFuture<Boolean> remove(String key) {
             return rows.remove(key);
+          }
+
+          @Override
+          public CompletableFuture<Listing> list(
+              Listing.Kind kind, String prefix, @Nullable String cursor) {
+            throw new UnsupportedOperationException();
+          }
+
+          @Override
+          public CompletableFuture<Boolean> markDone(String key) {
+            throw new UnsupportedOperationException();
+          }
+
+          @Override
+          public CompletableFuture<Boolean> erase(String key) {
+            throw new UnsupportedOperationException();
           }
         });
     rows.claim(KEY, 7, TTL).join();

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -23,11 +24,13 @@ public final class StoredResults {
   private static final char VERSION = '1';
 
   private final Supplier<ResultCodec> codec;
+  private final ObjectProvider<Encryption> encryption;
   private final int maxBytes;
 
   /** Uses the application's {@link ResultCodec}, else its Jackson, once a method needs one. */
   public StoredResults(BeanFactory beans, int maxBytes) {
     this.maxBytes = maxBytes;
+    this.encryption = beans.getBeanProvider(Encryption.class);
     this.codec =
         SingletonSupplier.of(
             () ->
@@ -48,7 +51,7 @@ public final class StoredResults {
    * @param sent whether the result is a handler's response body, which only a client sees
    */
   public Replay.Codec of(ResolvableType resultType, String method, boolean sent) {
-    LossLog log = new LossLog(method);
+    LossLog log = new LossLog(method, encryption::getIfAvailable);
     return new Versioned(layer(resultType, log, sent), maxBytes, log);
   }
 

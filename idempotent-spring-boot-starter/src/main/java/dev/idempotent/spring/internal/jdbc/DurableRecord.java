@@ -4,6 +4,7 @@ import static dev.idempotent.store.State.DONE;
 
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.FormerKey;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import dev.idempotent.store.Entry;
@@ -12,6 +13,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -33,18 +36,21 @@ final class DurableRecord {
   private final Claim claim;
   private final Database database;
   private final Duration life;
+  private final @Nullable Duration resultLife;
   private final Duration timeout;
   private final Row row;
   private final byte[] bareReceipt;
   private final ThreadTransaction transaction = ThreadTransaction.CURRENT;
   private final long owner = ThreadLocalRandom.current().nextLong();
 
-  DurableRecord(Claim claim, Database database, Duration life, Duration timeout) {
+  DurableRecord(Claim claim, Database database, IdempotentProperties properties) {
     transaction.requireWritingTo(database.source, claim.call().operation().name());
     this.claim = claim;
     this.database = database;
-    this.life = life;
-    this.timeout = timeout;
+    this.life =
+        Collections.max(List.of(properties.jdbc().retention(), claim.call().operation().ttl()));
+    this.resultLife = properties.jdbc().resultRetention();
+    this.timeout = properties.storeTimeout();
     this.row = Row.durable(claim.call().key());
     this.bareReceipt = claim.call().receiptFor(null);
   }
@@ -82,14 +88,17 @@ final class DurableRecord {
         Optional<Entry> found =
             database.table.find(connection, Row.durable(former.key())).flatMap(former::meaningOf);
         if (found.isPresent()) {
-          return found.get();
+          return new ResultRow(database.table, former.key()).addTo(connection, found.get());
         }
       }
-      return database
-          .table
-          .take(connection, row, owner, DONE, life, bareReceipt)
-          .map(entry -> transaction.isMarked(entry.owner()) ? IN_PROGRESS : entry)
-          .orElse(null);
+      Entry holder =
+          database.table.take(connection, row, owner, DONE, life, bareReceipt).orElse(null);
+      if (holder == null) {
+        return null;
+      }
+      return transaction.isMarked(holder.owner())
+          ? IN_PROGRESS
+          : new ResultRow(database.table, row.key()).addTo(connection, holder);
     } catch (SQLException failure) {
       if (!Dialect.isContention(failure)) {
         throw failure;
@@ -114,7 +123,7 @@ final class DurableRecord {
 
   private void keep(byte[] receipt) {
     if (!Arrays.equals(receipt, bareReceipt)) {
-      database.join(rewriting(DONE, receipt));
+      database.join(keeping(receipt));
       return;
     }
     // An HTTP response is made only after the commit, so it follows on its own.
@@ -123,7 +132,7 @@ final class DurableRecord {
             Arrays.equals(later, bareReceipt)
                 ? CompletableFuture.completedFuture(false)
                 : database
-                    .submit(rewriting(DONE, later))
+                    .submit(keeping(later))
                     .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }
 
@@ -155,6 +164,13 @@ final class DurableRecord {
             return false;
           }
         });
+  }
+
+  private Database.Work<Boolean> keeping(byte[] receipt) {
+    return resultLife == null || resultLife.compareTo(life) >= 0
+        ? rewriting(DONE, receipt)
+        : connection ->
+            new ResultRow(database.table, row.key()).write(connection, owner, resultLife, receipt);
   }
 
   private Database.Work<Boolean> rewriting(State state, byte[] receipt) {

@@ -5,12 +5,14 @@ import static dev.idempotent.store.State.RUNNING;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
+import dev.idempotent.store.KeyPage;
 import dev.idempotent.store.State;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps keys in the table. Like Redis, it stands outside the application's transactions. */
 final class JdbcIdempotencyStore implements IdempotencyStore {
@@ -45,10 +47,15 @@ final class JdbcIdempotencyStore implements IdempotencyStore {
       return table.delete(connection, row, owner, RUNNING);
     }
     return table.rewrite(connection, row, owner, RUNNING, state, change.ttl(), change.result())
-        || table
-            .find(connection, row)
-            .filter(entry -> entry.owner() == owner && entry.state() == state)
-            .isPresent();
+        || isIn(connection, row, owner, state);
+  }
+
+  private boolean isIn(Connection connection, Row row, long owner, State state)
+      throws SQLException {
+    return table
+        .find(connection, row)
+        .filter(entry -> entry.owner() == owner && entry.state() == state)
+        .isPresent();
   }
 
   @Override
@@ -59,5 +66,21 @@ final class JdbcIdempotencyStore implements IdempotencyStore {
   @Override
   public CompletableFuture<Boolean> remove(String key) {
     return database.submit(connection -> table.delete(connection, Row.inStore(key)));
+  }
+
+  @Override
+  public CompletableFuture<KeyPage> findNotDone(String prefix, @Nullable String cursor) {
+    return database.submit(
+        connection -> table.findNotDone(connection, Row.IN_STORE, prefix, cursor));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> overwrite(State from, Change completion) {
+    Row row = Row.inStore(completion.key());
+    long owner = completion.owner();
+    return database.submit(
+        connection ->
+            table.overwrite(connection, row, owner, from, completion.ttl(), completion.result())
+                || isIn(connection, row, owner, State.DONE));
   }
 }

@@ -8,11 +8,18 @@ import dev.idempotent.internal.guard.Hash;
  */
 record Row(String id, String key) {
 
+  static final String IN_STORE = "s:";
+  static final String DURABLE = "d:";
+
   static Row inStore(String key) {
-    return new Row("s:" + Hash.of(key), key);
+    return new Row(IN_STORE + Hash.of(key), key);
   }
 
   static Row durable(String key) {
-    return new Row("d:" + Hash.of(key), key);
+    return new Row(DURABLE + Hash.of(key), key);
+  }
+
+  static Row result(String key) {
+    return new Row("r:" + Hash.of(key), key);
   }
 }

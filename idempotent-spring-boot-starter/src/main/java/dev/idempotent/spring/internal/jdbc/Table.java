@@ -1,6 +1,9 @@
 package dev.idempotent.spring.internal.jdbc;
 
+import dev.idempotent.internal.guard.Listing;
 import dev.idempotent.store.Entry;
+import dev.idempotent.store.IdempotencyStore;
+import dev.idempotent.store.KeyPage;
 import dev.idempotent.store.State;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -8,7 +11,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The statements on the table, each in whatever transaction its connection is in. */
 final class Table {
@@ -18,6 +24,7 @@ final class Table {
 
   private static final int FORMAT_VERSION = 1;
   private static final int MAX_ROUNDS = 20;
+  private static final int PAGE = 1_000;
   private static final String COLUMNS =
       "format_version, state, owner_token, receipt, written_at, expires_at, id, key_text";
 
@@ -27,6 +34,8 @@ final class Table {
   private final String select;
   private final String takeOver;
   private final String rewrite;
+  private final String overwrite;
+  private final String selectPage;
   private final String delete;
   private final String deleteOwn;
   private final String selectExpired;
@@ -52,6 +61,13 @@ final class Table {
             .formatted(now, NAME, live);
     takeOver = update + expired;
     rewrite = update + own;
+    overwrite =
+        "UPDATE %s SET state = 'D', receipt = ?, expires_at = GREATEST(expires_at, %s + ?)%s AND format_version = %s"
+            .formatted(NAME, now, own, FORMAT_VERSION);
+    // No index knows the state, so a condition on it could make one query read the whole table.
+    selectPage =
+        "SELECT format_version, state, owner_token, id, %s - written_at, expires_at - %s, key_text FROM %s WHERE id > ? ORDER BY id LIMIT %s"
+            .formatted(now, now, NAME, PAGE);
     delete = "DELETE FROM " + NAME + live;
     deleteOwn = "DELETE FROM " + NAME + own;
     selectExpired =
@@ -93,6 +109,47 @@ final class Table {
 
   Optional<Entry> find(Connection connection, Row row) throws SQLException {
     return read(connection, select, row);
+  }
+
+  /** Like {@link #find}, for a row that was committed together with one that was just met. */
+  Optional<Entry> findBeside(Connection connection, Row row, Row met) throws SQLException {
+    // A locking read may lock a gap, so it is made only if the snapshot is too old for both rows.
+    boolean tooOld = !dialect.latestRead.isEmpty() && find(connection, met).isEmpty();
+    return read(connection, tooOld ? select + dialect.latestRead : select, row);
+  }
+
+  /** See {@link IdempotencyStore#findNotDone}. {@code kind} is how the rows' ids start. */
+  KeyPage findNotDone(Connection connection, String kind, String prefix, @Nullable String cursor)
+      throws SQLException {
+    if (cursor != null && !cursor.matches("[!-~]{1,45}")) {
+      throw Listing.badCursor();
+    }
+    Map<String, Entry> found = new LinkedHashMap<>();
+    String id = cursor == null ? "" : cursor;
+    int count = 0;
+    try (PreparedStatement query = prepare(connection, selectPage, id);
+        ResultSet rows = query.executeQuery()) {
+      for (; rows.next(); count++) {
+        id = rows.getString(4);
+        Entry entry = entry(rows, NO_RECEIPT);
+        if (entry.state() != State.DONE
+            && id.startsWith(kind)
+            && rows.getLong(6) > 0
+            && rows.getString(7).startsWith(prefix)) {
+          found.put(rows.getString(7), entry);
+        }
+      }
+    }
+    return new KeyPage(found, count == PAGE ? id : null);
+  }
+
+  /**
+   * Marks done a live row that its owner has in the state {@code from}, for at least {@code ttl}.
+   */
+  boolean overwrite(
+      Connection connection, Row row, long owner, State from, Duration ttl, byte[] receipt)
+      throws SQLException {
+    return write(connection, overwrite, receipt, ttl.toMillis(), row.id(), owner, code(from));
   }
 
   /** Changes a live row that its owner has in the state {@code from}. */
@@ -138,11 +195,11 @@ final class Table {
   private Optional<Entry> read(Connection connection, String sql, Row row) throws SQLException {
     try (PreparedStatement query = prepare(connection, sql, row.id());
         ResultSet found = query.executeQuery()) {
-      return found.next() ? Optional.of(entry(found)) : Optional.empty();
+      return found.next() ? Optional.of(entry(found, found.getBytes(4))) : Optional.empty();
     }
   }
 
-  private static Entry entry(ResultSet found) throws SQLException {
+  private static Entry entry(ResultSet found, byte[] receipt) throws SQLException {
     if (found.getInt(1) != FORMAT_VERSION) {
       // A later release's row: in doubt, nothing runs twice.
       return new Entry(State.UNKNOWN, 0, Duration.ZERO, NO_RECEIPT);
@@ -154,7 +211,7 @@ final class Table {
           default -> State.UNKNOWN;
         };
     long silence = state == State.RUNNING ? Math.max(0, found.getLong(5)) : 0;
-    return new Entry(state, found.getLong(3), Duration.ofMillis(silence), found.getBytes(4));
+    return new Entry(state, found.getLong(3), Duration.ofMillis(silence), receipt);
   }
 
   private static String code(State state) {

@@ -15,8 +15,16 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * @param state free, in_progress, done or outcome_unknown
  * @param silentFor for a call that has not ended, the time since it last renewed its claim
  * @param freed whether this request dropped the key; the rest then tells how it was before
+ * @param markedDone the same for a request to mark it done, else null
+ * @param erased the same for a request to erase its result, else null
  */
-record KeyReport(String key, String state, @Nullable String silentFor, boolean freed)
+record KeyReport(
+    String key,
+    String state,
+    @Nullable String silentFor,
+    boolean freed,
+    @Nullable Boolean markedDone,
+    @Nullable Boolean erased)
     implements OperationResponseBody {
 
   static final String FREE = "free";
@@ -34,8 +42,14 @@ record KeyReport(String key, String state, @Nullable String silentFor, boolean f
                     key,
                     state(entry),
                     entry.state() == State.RUNNING ? entry.silence().toString() : null,
-                    false))
-        .orElseGet(() -> new KeyReport(key, FREE, null, false));
+                    false,
+                    null,
+                    null))
+        .orElseGet(() -> new KeyReport(key, FREE, null, false, null, null));
+  }
+
+  KeyReport after(boolean wasFreed, @Nullable Boolean wasMarked, @Nullable Boolean wasErased) {
+    return new KeyReport(key, state, silentFor, wasFreed, wasMarked, wasErased);
   }
 
   private static String state(Entry holder) {

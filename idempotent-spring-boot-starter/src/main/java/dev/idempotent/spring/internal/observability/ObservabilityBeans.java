@@ -8,6 +8,7 @@ import org.springframework.context.annotation.Import;
   GuardMeters.class,
   GuardObservations.class,
   IdempotentEndpoint.class,
+  KeySanitizer.class,
   EvictionCheck.class
 })
 public final class ObservabilityBeans {}

@@ -27,6 +27,7 @@ import org.springframework.util.unit.DataSize;
  * @param http Settings of the Idempotency-Key header.
  * @param token Settings of one-time submit tokens.
  * @param jdbc Settings of the database table.
+ * @param encryption Keys with which stored results are encrypted.
  * @param operations Settings by relaxed operation name, which override the code's and a rule's.
  */
 @ConfigurationProperties("idempotent")
@@ -42,6 +43,7 @@ public record IdempotentProperties(
     @DefaultValue Http http,
     @DefaultValue Token token,
     @DefaultValue Jdbc jdbc,
+    @DefaultValue EncryptionKeys encryption,
     @DefaultValue Map<String, Overrides> operations) {
 
   public IdempotentProperties {
@@ -212,13 +214,33 @@ public record IdempotentProperties(
    *
    * @param retention How long a durable call's row is kept, or its ttl if that is longer. A bare
    *     number is seconds.
+   * @param resultRetention How long the table keeps a durable call's result. By default as long as
+   *     its row. A bare number is seconds.
    * @param initializeSchema When the table is created at start-up.
    */
   public record Jdbc(
       @DefaultValue("30d") @DurationUnit(ChronoUnit.SECONDS) Duration retention,
+      @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration resultRetention,
       @DefaultValue("embedded") InitializeSchema initializeSchema) {
     public Jdbc {
       Operation.checked("idempotent.jdbc.retention", retention);
+      if (resultRetention != null) {
+        Operation.checked("idempotent.jdbc.result-retention", resultRetention);
+      }
+    }
+  }
+
+  /**
+   * Keys with which stored results are encrypted.
+   *
+   * @param current Id of the key that encrypts new results. Without it they are stored in clear.
+   * @param keys AES keys of 16, 24 or 32 bytes in Base64, by id. Each reads what it has encrypted.
+   */
+  public record EncryptionKeys(@Nullable String current, @DefaultValue Map<String, String> keys) {
+    /** Even an id may be a key that was put in the wrong place. */
+    @Override
+    public String toString() {
+      return "EncryptionKeys[" + keys.size() + " keys]";
     }
   }
 

@@ -31,7 +31,10 @@ final class UnknownProperties {
     for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
       if (source instanceof IterableConfigurationPropertySource names) {
         boolean variables = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
-        for (ConfigurationPropertyName name : names.filter(ROOT::isAncestorOf)) {
+        for (ConfigurationPropertyName name :
+            names
+                .filter(ROOT::isAncestorOf)
+                .filter(each -> !MisplacedKeys.KEYS.isAncestorOf(each))) {
           ConfigurationProperty property = source.getConfigurationProperty(name);
           // YAML gives a section that has nothing in it as empty text.
           if (property != null && !"".equals(property.getValue()) && seen.add(name)) {

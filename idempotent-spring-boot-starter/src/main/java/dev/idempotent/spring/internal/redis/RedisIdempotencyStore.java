@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
+import dev.idempotent.store.KeyPage;
 import dev.idempotent.store.State;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
@@ -46,6 +48,16 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
             else redis.call('SET', key, value, 'PX', ARGV[3 * i]) applied[i] = '1' end
           end
           return table.concat(applied)""");
+
+  /** Takes the head that the value must have, the new value, and the least ttl. */
+  private static final byte[] OVERWRITE =
+      bytes(
+          """
+          local head = (redis.call('GET', KEYS[1]) or ''):sub(1, #ARGV[1])
+          if head ~= ARGV[1] then return head == ARGV[2]:sub(1, #ARGV[1]) and '1' or '0' end
+          local ttl = math.max(redis.call('PTTL', KEYS[1]), tonumber(ARGV[3]), 1)
+          redis.call('SET', KEYS[1], ARGV[2], 'PX', string.format('%d', ttl))
+          return '1'""");
 
   /** Keeps one script from holding Redis up for more than about half a millisecond. */
   private static final int MAX_BATCH = 200;
@@ -170,6 +182,22 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
     return commands
         .eval(REMOVE, List.of(bytes(key)), List.of())
         .thenApply(count -> requireNonNull(count)[0] == '1');
+  }
+
+  @Override
+  public CompletableFuture<KeyPage> findNotDone(String prefix, @Nullable String cursor) {
+    return KeyScan.page(commands, prefix, cursor, oneKeyPerScript);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> overwrite(State from, Change completion) {
+    byte[] value = Values.of(State.DONE, completion.owner(), completion.ttl(), completion.result());
+    return commands
+        .eval(
+            OVERWRITE,
+            List.of(bytes(completion.key())),
+            List.of(Values.head(from, completion.owner()), value, millis(completion.ttl())))
+        .thenApply(applied -> requireNonNull(applied)[0] == '1');
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.run;
 
+import org.springframework.context.annotation.Condition;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.internal.guard.ErrorCode;
@@ -11,6 +12,7 @@ import dev.idempotent.internal.guard.Replay;
 import dev.idempotent.internal.guard.Wording;
 import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.KeyScope;
+import dev.idempotent.spring.internal.codec.Encryption;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.key.Reading;
@@ -47,13 +49,19 @@ public final class Calls {
   private final Origin.@Nullable Source origins;
   private final @Nullable SentRequests sentRequests;
   private final Callers callers;
+  private final Encryption encryption;
   private final String prefix;
   private final @Nullable KeyScope scope;
   private final ReturnedFailures failures;
   private final MessageSource messages;
   private final Set<Field> reportedStamps = ConcurrentHashMap.newKeySet();
 
-  Calls(ApplicationContext context, IdempotentProperties properties, Callers callers) {
+  Calls(
+      ApplicationContext context,
+      IdempotentProperties properties,
+      Callers callers,
+      Encryption encryption) {
+    this.encryption = encryption;
     this.origins = context.getBeanProvider(Origin.Source.class).getIfAvailable();
     this.sentRequests = context.getBeanProvider(SentRequests.class).getIfAvailable();
     this.callers = callers;
@@ -134,9 +142,10 @@ public final class Calls {
                   .map(FormerKey::shared));
       formers = Stream.concat(formers.stream(), common).distinct().toList();
     }
+    String whole = storeKey(origin, own, names.key);
     return new Call(
         policy.operation(),
-        storeKey(origin, own, names.key),
+        whole,
         formers,
         result ->
             (!policy.replayErrors()
@@ -145,7 +154,11 @@ public final class Calls {
                 || Boolean.TRUE.equals(test(policy.releaseIf(), arguments, origin, result)),
         codec == null
             ? null
-            : new Replay(names.callerInReceipt(), names.request, codec, sameness.shared()),
+            : new Replay(
+                names.callerInReceipt(),
+                names.request,
+                encryption.boundTo(whole, formers, codec),
+                sameness.shared()),
         policy.kind() == ResultKind.VALUE ? policy.callersTransaction() : outlived(policy),
         wording(origin, policy.message()));
   }

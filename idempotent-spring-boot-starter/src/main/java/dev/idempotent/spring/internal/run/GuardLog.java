@@ -56,7 +56,7 @@ final class GuardLog implements GuardListener {
   }
 
   /** Lets a few lines through in each period, and leaves the rest to the debug level. */
-  private static final class Throttle {
+  static final class Throttle {
     private static final int LINES_PER_PERIOD = 10;
 
     private final Consumer<Object> logger;

@@ -4,6 +4,8 @@ import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Time;
 import dev.idempotent.spring.CallerResolver;
+import dev.idempotent.spring.ReceiptCipher;
+import dev.idempotent.spring.internal.codec.Encryption;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
@@ -13,6 +15,7 @@ import dev.idempotent.store.IdempotencyStore;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -47,6 +50,16 @@ public final class RunBeans {
     }
     return new Guard(
         store, properties.storeTimeout(), listeners.orderedStream().toList(), Time.system());
+  }
+
+  @Bean
+  Encryption idempotentEncryption(
+      IdempotentProperties properties, ObjectProvider<ReceiptCipher> cipher) {
+    return new Encryption(
+        cipher.getIfAvailable(),
+        properties.encryption().current(),
+        properties.encryption().keys(),
+        new GuardLog.Throttle(LogFactory.getLog("dev.idempotent")::error)::log);
   }
 
   @Bean

@@ -17,6 +17,8 @@ import dev.idempotent.spring.web.IdempotencyKey;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
@@ -26,6 +28,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.MediaType;
 import org.springframework.http.client.reactive.JdkClientHttpConnector;
 import org.springframework.test.web.reactive.server.WebTestClient;
 import org.springframework.test.web.reactive.server.WebTestClient.BodyContentSpec;
@@ -50,6 +53,9 @@ class EndpointTest {
             .properties(EXPOSED, "idempotent.store-timeout=200ms")
             .start()) {
       send(app, HttpMethod.DELETE, "/keys?operation=pay&key=1", 405);
+      send(app, HttpMethod.DELETE, "/results?operation=pay&key=1", 405);
+      markDone(app, "\"operation\": \"pay\", \"key\": \"1\"", 405);
+      send(app, HttpMethod.GET, "/keys?state=outcome_unknown", 503);
       send(app, HttpMethod.GET, "/keys?operation=pay&key=1&tenant=acme", 400);
       send(app, HttpMethod.GET, "/keys?operation=charge&key=1", 400);
       send(app, HttpMethod.GET, "/keys?operation=pay&key=1", 503)
@@ -124,6 +130,67 @@ class EndpointTest {
     }
 
     @Test
+    void aKeyWhoseOutcomeIsUnknownIsListedUntilItIsMarkedDone() {
+      String key = TestApp.prefix(app) + "acme:pay:6";
+      String named = "\"operation\": \"pay\", \"tenant\": \"acme\", \"key\": \"6\"";
+      markDone(app, named, 400);
+      assertThatRuntimeException().isThrownBy(() -> payments.pay("6", TIME_OUT));
+      assertThat(unknown()).containsExactly(new KeyList.Listed(key, "pay", null, null));
+      send(app, HttpMethod.GET, "/keys?state=outcome_unknown", 200).jsonPath("keys").isArray();
+
+      markDone(app, named, 200).json("{\"state\": \"outcome_unknown\", \"markedDone\": true}");
+
+      assertThat(unknown()).isEmpty();
+      assertRefused("duplicate_request", () -> payments.pay("6", SUCCEED));
+      markDone(app, named, 200).json("{\"state\": \"done\", \"markedDone\": false}");
+    }
+
+    @Test
+    @Tag("server")
+    void aSilentHolderIsListedButNotTheTokensSecret() {
+      String dead = TestApp.prefix(app) + "acme:block:1";
+      String secret = TestApp.prefix(app) + "#submit-tokens";
+      for (String key : List.of(dead, secret)) {
+        RedisServer.shared().cli("SET", key, "1:R:0123456789abcdef:300000", "PX", "200000");
+      }
+
+      assertThat(unknown())
+          .singleElement()
+          .satisfies(
+              listed -> {
+                assertThat(listed.key()).isEqualTo(dead);
+                assertThat(Duration.parse(listed.age()))
+                    .isGreaterThanOrEqualTo(Duration.ofSeconds(100));
+              });
+      markDone(app, "\"key\": \"" + secret + "\"", 400);
+      markDone(app, "\"key\": \"" + dead + "\"", 200);
+      assertThat(unknown()).isEmpty();
+    }
+
+    @Test
+    void aListingNeedsAKnownStateAndNothingElse() {
+      send(app, HttpMethod.GET, "/keys?state=unfinished", 200).json("{\"keys\": []}");
+      for (String query :
+          List.of(
+              "", "?state=done", "?state=unfinished&operation=pay", "?state=unfinished&cursor=!")) {
+        send(app, HttpMethod.GET, "/keys" + query, 400);
+      }
+    }
+
+    private List<KeyList.Listed> unknown() {
+      List<KeyList.Listed> all = new ArrayList<>();
+      for (String cursor = ""; cursor != null; ) {
+        KeyList page =
+            (KeyList)
+                app.getBean(IdempotentEndpoint.class)
+                    .find("keys", null, null, null, null, "outcome_unknown", cursor);
+        all.addAll(page.keys());
+        cursor = page.next();
+      }
+      return all;
+    }
+
+    @Test
     void aKeyThatIsStoredAsAHashIsFoundByItsTextInItsTenantAlone() {
       String id = "订单/1,2 & +\n" + "x".repeat(300);
       String query = "/keys?operation=shop:refund&key=" + URLEncoder.encode(id, UTF_8);
@@ -141,6 +208,8 @@ class EndpointTest {
       CompletableFuture<Void> call = gate.holding(() -> payments.pay("8", gate::pass));
 
       send(app, HttpMethod.DELETE, query, 400);
+      send(app, HttpMethod.DELETE, query.replace("keys", "results"), 400);
+      markDone(app, "\"key\": \"" + TestApp.prefix(app) + "acme:pay:8\"", 400);
       send(app, HttpMethod.GET, query, 200).json("{\"state\": \"in_progress\"}");
       send(app, HttpMethod.DELETE, query + "&force=true", 200).json("{\"freed\": true}");
 
@@ -174,6 +243,19 @@ class EndpointTest {
 
   private static TestApp withActuator(TestApp app) {
     return app.with("Endpoint", "WebEndpoint", "ManagementContext", "JacksonEndpoint");
+  }
+
+  private static BodyContentSpec markDone(
+      ConfigurableApplicationContext app, String members, int status) {
+    return CLIENT
+        .post()
+        .uri(TestApp.url(app) + "/actuator/idempotent/keys")
+        .contentType(MediaType.APPLICATION_JSON)
+        .bodyValue("{\"state\": \"done\", " + members + "}")
+        .exchange()
+        .expectStatus()
+        .isEqualTo(status)
+        .expectBody();
   }
 
   private static BodyContentSpec send(
