@@ -15,6 +15,10 @@ record Row(String id, String key) {
     return new Row(IN_STORE + Hash.of(key), key);
   }
 
+  static Row operation(String key) {
+    return new Row("o:" + Hash.of(key), key);
+  }
+
   static Row durable(String key) {
     return new Row(DURABLE + Hash.of(key), key);
   }
