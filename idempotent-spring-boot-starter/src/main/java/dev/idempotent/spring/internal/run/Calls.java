@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.run;
 
-import org.springframework.context.annotation.Condition;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.internal.guard.ErrorCode;

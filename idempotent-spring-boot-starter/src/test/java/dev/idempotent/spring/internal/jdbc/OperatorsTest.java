@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.jdbc;
 
-import dev.idempotent.NotInFingerprint;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.idempotent.Idempotent;
+import dev.idempotent.NotInFingerprint;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.Policy;
