@@ -78,7 +78,7 @@ class ListingTest {
       assertThat(walk(store)).containsExactlyInAnyOrderElementsOf(keys.subList(1, 20));
 
       if (masters.size() > 1) {
-        allow(masters, "-cluster|nodes");
+        allow(masters, "-cluster");
         assertThatThrownBy(() -> walk(store)).hasMessageContaining("CLUSTER NODES");
       }
     }
