@@ -26,3 +26,26 @@ tests:
           - { labels: '{job="ill",alertname="IdempotentStoreFailing"}', value: 1 }
           - { labels: '{job="ill",alertname="IdempotentStoreSlow"}', value: 1 }
           - { labels: '{job="ill",alertname="IdempotentKeysReused"}', value: 1 }
+
+  - name: an operation stays unfinished, and others pile up
+    interval: 1m
+    input_series:
+      - series: idempotent_operations_unfinished_age_seconds{job="shop", operation="pay"}
+        values: 0+60x40
+      - series: idempotent_operations_unfinished{job="shop", operation="pay"}
+        values: 0+100x40
+    alert_rule_test:
+      - { eval_time: 20m, alertname: IdempotentOperationUnfinished, exp_alerts: [] }
+      - { eval_time: 15m, alertname: IdempotentOperationsPilingUp, exp_alerts: [] }
+      - eval_time: 35m
+        alertname: IdempotentOperationUnfinished
+        exp_alerts:
+          - exp_labels: { job: shop, operation: pay, severity: page }
+            exp_annotations:
+              summary: "pay: a call has been unfinished for half an hour. The endpoint lists it."
+      - eval_time: 35m
+        alertname: IdempotentOperationsPilingUp
+        exp_alerts:
+          - exp_labels: { job: shop, operation: pay, severity: ticket }
+            exp_annotations:
+              summary: "pay: many calls are unfinished. Look at the service that it calls."

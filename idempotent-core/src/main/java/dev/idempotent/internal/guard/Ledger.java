@@ -1,5 +1,7 @@
 package dev.idempotent.internal.guard;
 
+import java.time.Duration;
+import dev.idempotent.store.State;
 import dev.idempotent.store.Entry;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -7,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A record of keys that outlasts the store. Its futures end within the store's time-out. */
 public interface Ledger {
+/** What {@link #find} gives for a resumable operation that has begun and not finished. */
+Entry UNFINISHED = new Entry(State.RUNNING, 0, Duration.ZERO, new byte[0]);
+
 
   /** Returns what is recorded under the key. */
   CompletableFuture<Optional<Entry>> find(String key);

@@ -66,7 +66,7 @@ public final class Encryption {
   }
 
   /** Returns a codec's failure as it may be logged: parsers quote what they have read. */
-  Throwable discreet(Throwable failure) {
+  public Throwable discreet(Throwable failure) {
     return configured ? new Unquoted(failure, 0) : failure;
   }
 
@@ -134,8 +134,7 @@ public final class Encryption {
     private void report(String action, Exception failure) {
       errors.accept(
           () ->
-              "The result of "
-                  + key
+              "The result of " + key.replace("\n", ", step ")
                   + " cannot be "
                   + action
                   + ", so a retry gets result_unavailable: "

@@ -25,7 +25,7 @@ final class Database implements AutoCloseable {
   final Table table;
   private final @Nullable DataSource ownPool;
   private final BlockingPool threads;
-  private final Sweeper sweeper;
+  final Sweeper sweeper;
 
   /** With {@code dedicated}, the data source is ours alone, and needs no pool beside it. */
   Database(DataSource source, boolean dedicated, IdempotentProperties properties) {

@@ -1,5 +1,22 @@
 package dev.idempotent.spring.internal.jdbc;
 
+import org.springframework.beans.factory.BeanFactory;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import dev.idempotent.store.Entry;
+import dev.idempotent.internal.guard.Guard;
+import java.util.HashSet;
+import dev.idempotent.internal.guard.Keys;
+import dev.idempotent.internal.guard.Ledger;
+import java.util.List;
+import dev.idempotent.internal.guard.Listing;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.Set;
+import dev.idempotent.internal.guard.StoredKeys;
+import java.util.stream.Stream;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import java.util.Map;
@@ -8,13 +25,21 @@ import javax.sql.DataSource;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
-/** Knows the databases that hold resumable operations. */
-public final class OperationRecords {
+import java.util.regex.Matcher;
+/** Knows where each resumable operation is recorded, and does there what operators ask for. */
+public final class OperationRecords implements Ledger {
+private static final int PAGE = 100;
+private static final Pattern CURSOR = Pattern.compile("(\\d{1,18}) ([\\w:-]*)");
+
+// Sorted, so that a cursor means the same database on every instance.
+private final Map<String, Operations> byName = new ConcurrentSkipListMap<>();
+private final BeanFactory beans;
   private final Databases databases;
   private final IdempotentProperties properties;
   private final Map<Database, OperationTables> inUse = new ConcurrentHashMap<>();
 
-  OperationRecords(Databases databases, IdempotentProperties properties) {
+  OperationRecords(Databases databases, IdempotentProperties properties, BeanFactory beans) {
+this.beans = beans;
     this.databases = databases;
     this.properties = properties;
   }
@@ -22,9 +47,11 @@ public final class OperationRecords {
   /** Returns an operation's records, after making sure that the tables are there. */
   public Operations of(DataSource source, Operation operation) {
     Database database = databases.open(source, false);
-    return new Operations(
-        database, inUse.computeIfAbsent(database, this::ready), operation, properties);
-  }
+    Operations records = new Operations(database, inUse.computeIfAbsent(database, this::ready), operation, properties);
+byName.putIfAbsent(operation.name(), records);
+beans.getBean(Guard.class).backWith(this);
+return records;
+}
 
   private OperationTables ready(Database database) {
     if (database.source instanceof AbstractRoutingDataSource) {
@@ -38,7 +65,58 @@ public final class OperationRecords {
           tables
               .schema()
               .require(connection, database.table.dialect, properties.jdbc().initializeSchema());
-          return tables;
-        });
+          database.sweeper.add(tables::sweep);
+return tables; });
   }
+
+
+@Override
+public CompletableFuture<Optional<Entry>> find(String key) {
+ return candidates(key).map(records -> records.submit(connection -> records.tables.find(connection, Row.operation(key))))
+   .reduce(completedFuture(Optional.empty()), (one, other) -> one.thenCombine(other, (a, b) -> a.or(() -> b)))
+   .thenApply(row -> row.map(OperationRow::entry));
+}
+
+@Override
+public CompletableFuture<Boolean> remove(String key) {
+ return StoredKeys.any(candidates(key).map(records -> records.submit(connection -> records.tables.delete(connection, Row.operation(key)))));
+}
+
+@Override
+public CompletableFuture<Boolean> markDone(String key) {
+ return StoredKeys.any(candidates(key).map(records -> records
+   .submit(connection -> records.tables.find(connection, Row.operation(key)))
+   .thenCompose(found -> found.filter(row -> row.stage() == OperationRow.Stage.UNFINISHED).map(row -> records.close(key, row.request())).orElseGet(() -> completedFuture(false)))));
+}
+
+@Override
+public CompletableFuture<Boolean> erase(String key) {
+ return StoredKeys.any(candidates(key).map(records -> records.submit(connection -> records.tables.erase(connection, Row.operation(key).id()))));
+}
+
+@Override
+public CompletableFuture<Listing> list(Listing.Kind kind, String prefix, @Nullable String cursor) {
+ Set<Database> seen = new HashSet<>();
+ return Listing.across(byName.values().stream()
+   .filter(records -> kind == Listing.Kind.UNFINISHED && seen.add(records.database))
+   .<Listing.Source>map(records -> at -> page(records, prefix, at)).toList(), cursor);
+}
+
+private static CompletableFuture<Listing> page(Operations records, String prefix, @Nullable String cursor) {
+ Matcher after = CURSOR.matcher(cursor == null ? "0 " : cursor);
+ if (!after.matches()) {
+  return CompletableFuture.failedFuture(Listing.badCursor());
+ }
+ return records.submit(connection -> {
+  List<OperationRow> rows = records.tables.unfinishedAfter(connection, Long.parseLong(after.group(1)), after.group(2), PAGE);
+  OperationRow last = rows.size() < PAGE ? null : rows.get(PAGE - 1);
+  return new Listing(rows.stream().filter(row -> row.key().startsWith(prefix)).map(row -> new Listing.Item(row.key(), row.name(), row.age(), row.failures())).toList(),
+    last == null ? null : last.dueAt() + " " + Row.operation(last.key()).id());
+ });
+}
+
+/** Keys of other operations cost no connection. A needless look does no harm. */
+private Stream<Operations> candidates(String key) {
+ return byName.entrySet().stream().filter(operation -> key.contains(Keys.part(operation.getKey()))).map(Map.Entry::getValue);
+}
 }

@@ -1,5 +1,8 @@
 package dev.idempotent.spring.internal.jdbc;
 
+import dev.idempotent.store.Entry;
+import dev.idempotent.internal.guard.Ledger;
+import dev.idempotent.store.State;
 import java.time.Duration;
 
 /**
@@ -22,7 +25,16 @@ public record OperationRow(
     Duration age,
     long dueAt) {
 
-  /** How far an operation has come. The first letters are stored. */
+  /** Returns it as the guard's store would hold it. */
+public Entry entry() {
+ return switch (stage) {
+  case UNFINISHED -> Ledger.UNFINISHED;
+  case FINISHED, ANSWERED -> new Entry(State.DONE, 0, Duration.ZERO, receipt);
+  case OTHER_FORMAT -> new Entry(State.UNKNOWN, 0, Duration.ZERO, Table.NO_RECEIPT);
+ };
+}
+
+/** How far an operation has come. The first letters are stored. */
   public enum Stage {
     /** Neither its method nor its recovery has returned. */
     UNFINISHED,

@@ -25,7 +25,10 @@ final class OperationTables {
       "id, format_version, key_text, name, state, request, receipt, failures, started_at, due_at, expires_at";
   private static final String STEP = "operation_id, ordinal, name, type_shape, result";
 
-  private final Table statements;
+  /** Applications that share the tables are told apart by their keys' prefix. */
+private static final String OWN = "state = 'U' AND name = ? AND LEFT(key_text, ?) = ?";
+
+private final Table statements;
   private final String now;
   private final String select;
   private final String insert;
@@ -71,8 +74,7 @@ final class OperationTables {
       return Optional.empty();
     }
     OperationRow operation = found.get(0).getKey();
-    return operation.stage() != Stage.UNFINISHED
-            && found.get(0).getValue() <= 0
+    return (operation.stage() == Stage.FINISHED || operation.stage() == Stage.ANSWERED) && found.get(0).getValue() <= 0
             && sweep(connection, row.id())
         ? find(connection, row)
         : Optional.of(operation);
@@ -136,18 +138,14 @@ final class OperationTables {
   }
 
   /** Returns unfinished operations whose recovery is due, those that have waited longest first. */
-  List<OperationRow> due(Connection connection, String name, int limit) throws SQLException {
+  List<OperationRow> due(Connection connection, String name, String prefix, int limit) throws SQLException {
     return query(
         connection,
         OperationTables::operation,
-        select
-            + "state = 'U' AND due_at <= "
-            + now
-            + " AND name = ? AND format_version = "
+        select + OWN + " AND due_at <= " + now + " AND format_version = "
             + FORMAT_VERSION
             + " ORDER BY due_at LIMIT ?",
-        name,
-        limit);
+        name, length(prefix), prefix, limit);
   }
 
   /** Puts its next recovery off, unless another instance has just done so. */
@@ -172,19 +170,27 @@ final class OperationTables {
         row.id());
   }
 
-  Operations.Unfinished unfinished(Connection connection, String name) throws SQLException {
+  Operations.Unfinished unfinished(Connection connection, String name, String prefix) throws SQLException {
     return query(
             connection,
             (row, i) ->
                 new Operations.Unfinished(row.getLong(1), Duration.ofMillis(row.getLong(2))),
             "SELECT COUNT(*), "
                 + now
-                + " - MIN(started_at) FROM idempotent_operation WHERE state = 'U' AND name = ?",
-            name)
+                + " - MIN(started_at) FROM idempotent_operation WHERE " + OWN, name, length(prefix), prefix)
         .get(0);
   }
 
-  boolean delete(Connection connection, Row row) throws SQLException {
+  /** Returns unfinished operations in the order of the index, from just after the one given. */
+List<OperationRow> unfinishedAfter(Connection connection, long dueAt, String id, int limit) throws SQLException {
+ return query(connection, OperationTables::operation, select + "state = 'U' AND due_at >= ? AND (due_at > ? OR id > ?) ORDER BY due_at, id LIMIT ?", dueAt, dueAt, id, limit);
+}
+
+private int length(String text) {
+ return statements.dialect == Dialect.H2 ? text.length() : text.codePointCount(0, text.length());
+}
+
+boolean delete(Connection connection, Row row) throws SQLException {
     return update(connection, "DELETE FROM idempotent_operation WHERE id = ?", row.id());
   }
 

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.jdbc;
 
+import java.util.Objects;
 import dev.idempotent.internal.guard.Causes;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.internal.jdbc.OperationRow.Step;
@@ -19,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * application's pool, on the attempt's thread; methods that return a future use our own.
  */
 public final class Operations {
-  private final Database database;
-  private final OperationTables tables;
+  final Database database;
+final OperationTables tables;
   private final String name;
   private final IdempotentProperties properties;
   private final Duration life;
@@ -36,7 +37,7 @@ public final class Operations {
     this.name = operation.name();
     this.properties = properties;
     this.life = Collections.max(List.of(properties.jdbc().retention(), operation.ttl()));
-    this.resultLife = life;
+    this.resultLife = Collections.min(List.of(life, Objects.requireNonNullElse(properties.jdbc().resultRetention(), life)));
   }
 
   /** Returns whether a statement gave up waiting for another holder's transaction. */
@@ -95,9 +96,14 @@ public final class Operations {
         });
   }
 
-  /** Returns calls whose recovery is due, those that have waited longest first. */
+  /** Gives a call its answer, however far its steps have come. */
+public CompletableFuture<Boolean> close(String key, byte[] receipt) {
+ return finish(key, null, Integer.MAX_VALUE, receipt);
+}
+
+/** Returns calls whose recovery is due, those that have waited longest first. */
   public CompletableFuture<List<OperationRow>> due(int limit) {
-    return submit(connection -> tables.due(connection, name, limit));
+    return submit(connection -> tables.due(connection, name, properties.keyPrefix(), limit));
   }
 
   /** Puts a recovery off. Of the instances that have found it due, one gets true. */
@@ -110,10 +116,10 @@ public final class Operations {
   }
 
   public CompletableFuture<Unfinished> unfinished() {
-    return submit(connection -> tables.unfinished(connection, name));
+    return submit(connection -> tables.unfinished(connection, name, properties.keyPrefix()));
   }
 
-  private <T> CompletableFuture<T> submit(Database.Work<T> work) {
+  <T> CompletableFuture<T> submit(Database.Work<T> work) {
     return database
         .submit(work)
         .orTimeout(properties.storeTimeout().toMillis(), TimeUnit.MILLISECONDS);

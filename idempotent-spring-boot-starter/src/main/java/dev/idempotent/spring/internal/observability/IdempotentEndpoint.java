@@ -131,13 +131,16 @@ final class IdempotentEndpoint {
     require(
         !found.state().equals(KeyReport.IN_PROGRESS) || Boolean.TRUE.equals(force),
         "The key's call is still running, and a retry would run beside it. Add force=true to free it anyway");
-    return found.after(change(security, "Freed", found, guard.forget(found.key())), null, null);
+    require(Boolean.TRUE.equals(force) || names.policyOf(found.key()).filter(policy -> policy.operation().resumable()).isEmpty(),
+ "Freeing a resumable operation's key drops its steps, and a retry would repeat them. Add force=true to free it anyway");
+return found.after(change(security, "Freed", found, guard.forget(found.key())), null, null);
   }
 
   private KeyReport erase(SecurityContext security, KeyReport found) {
     require(
         !found.state().equals(KeyReport.IN_PROGRESS),
         "The key's call is still running, and may yet store a result");
+require(!found.state().equals(KeyReport.UNFINISHED), "The operation needs its steps' results to finish; mark it done first");
     return found.after(
         false,
         null,

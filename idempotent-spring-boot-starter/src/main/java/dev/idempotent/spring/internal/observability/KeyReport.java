@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.observability;
 
+import dev.idempotent.internal.guard.Ledger;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
@@ -12,7 +13,7 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * What holds a key, without what is stored in it.
  *
  * @param key the whole stored key
- * @param state free, in_progress, done or outcome_unknown
+ * @param state free, in_progress, unfinished, done or outcome_unknown
  * @param silentFor for a call that has not ended, the time since it last renewed its claim
  * @param freed whether this request dropped the key; the rest then tells how it was before
  * @param markedDone the same for a request to mark it done, else null
@@ -28,6 +29,7 @@ record KeyReport(
     implements OperationResponseBody {
 
   static final String FREE = "free";
+static final String UNFINISHED = "unfinished";
   static final String IN_PROGRESS = "in_progress";
 
   /** Judges a holder by its silence alone. */
@@ -41,7 +43,7 @@ record KeyReport(
                 new KeyReport(
                     key,
                     state(entry),
-                    entry.state() == State.RUNNING ? entry.silence().toString() : null,
+                    entry.state() == State.RUNNING && !entry.equals(Ledger.UNFINISHED) ? entry.silence().toString() : null,
                     false,
                     null,
                     null))
@@ -53,7 +55,10 @@ record KeyReport(
   }
 
   private static String state(Entry holder) {
-    if (holder.state() == State.DONE) {
+    if (holder.equals(Ledger.UNFINISHED)) {
+ return UNFINISHED;
+}
+if (holder.state() == State.DONE) {
       return "done";
     }
     return WITHOUT_LEASE.isInProgress(holder) ? IN_PROGRESS : "outcome_unknown";

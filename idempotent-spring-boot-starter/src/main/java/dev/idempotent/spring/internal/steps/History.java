@@ -66,8 +66,7 @@ final class History {
       return Optional.empty();
     }
     return switch (row.stage()) {
-      case ANSWERED -> Optional.of(new Entry(State.DONE, 0, Duration.ZERO, row.receipt()));
-      case OTHER_FORMAT -> Optional.of(new Entry(State.UNKNOWN, 0, Duration.ZERO, new byte[0]));
+      case ANSWERED, OTHER_FORMAT -> Optional.of(row.entry());
       // As running, so that the key is freed for the request that it belongs to.
       default ->
           call.repeats(row.request())

@@ -123,11 +123,7 @@ final class Recovery implements AutoCloseable {
           .filter(held -> held.state() == State.DONE)
           .ifPresent(
               done ->
-                  records
-                      .finish(
-                          due.key(),
-                          null,
-                          Integer.MAX_VALUE,
+                  records.close(due.key(),
                           done.result().length > 0 ? done.result() : due.request())
                       .join());
       return;

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.steps;
 
+import dev.idempotent.spring.internal.codec.Encryption;
 import static java.util.Objects.requireNonNull;
 
 import dev.idempotent.internal.guard.Call;
@@ -35,8 +36,7 @@ final class Resumables implements Resumption {
                         .getIfAvailable(
                             () -> {
                               throw new IllegalArgumentException(
-                                  "resumable needs IdempotentReplayAutoConfiguration, which is excluded");
-                            })));
+                                  "resumable needs IdempotentReplayAutoConfiguration, which is excluded"); }), beans.getBean(Encryption.class)));
   }
 
   @Override

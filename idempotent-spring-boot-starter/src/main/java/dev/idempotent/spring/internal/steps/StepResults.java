@@ -1,5 +1,7 @@
 package dev.idempotent.spring.internal.steps;
 
+import org.springframework.util.Assert;
+import dev.idempotent.spring.internal.codec.Encryption;
 import static java.util.Objects.requireNonNull;
 
 import dev.idempotent.internal.guard.Hash;
@@ -30,28 +32,39 @@ import org.springframework.util.ReflectionUtils;
  * only if the new type is written to the very same bytes.
  */
 final class StepResults {
-  private final StoredResults results;
+  private static final Replay.Codec BYTES = new Replay.Codec() {
+ @Override
+ public byte @Nullable [] encode(@Nullable Object bytes) {
+  return (byte[]) bytes;
+ }
+
+ @Override
+ public Object decode(byte[] stored) {
+  return stored;
+ }
+};
+
+private final StoredResults results;
+private final Encryption encryption;
   private final Map<Type, Form> forms = new ConcurrentHashMap<>();
 
-  StepResults(StoredResults results) {
+  StepResults(StoredResults results, Encryption encryption) {
+this.encryption = encryption;
     this.results = results;
   }
 
   Step write(String key, String name, Type type, @Nullable Object result) {
     Form form = formOf(type);
-    try {
-      return new Step(name, form.shape, requireNonNull(form.codec.encode(result)));
-    } catch (Exception failure) {
-      throw new IllegalStateException(
-          "The step "
-              + name
-              + " of "
-              + key
-              + " cannot be recorded: "
-              + failure.getMessage()
-              + ". Return an id, or a record made for the purpose.",
-          failure);
-    }
+
+byte[] stored;
+try {
+ stored = cipher(key, name).encode(form.codec.encode(result));
+} catch (Exception failure) {
+ Throwable cause = encryption.discreet(failure);
+ throw new IllegalStateException("The step " + name + " of " + key + " cannot be recorded: " + cause.getMessage() + ". Return an id, or a record made for the purpose.", cause);
+}
+Assert.state(stored != null, () -> "The result of the step " + name + " of " + key + " could not be encrypted");
+return new Step(name, form.shape, requireNonNull(stored));
   }
 
   @Nullable Object read(String key, Step step, Type type) throws Exception {
@@ -62,13 +75,22 @@ final class StepResults {
       throw new IOException("its result has been erased");
     }
     Form form = formOf(type);
-    Object result = form.codec.decode(step.result());
-    if (!form.shape.equals(step.shape())
-        && (result == null || !Arrays.equals(form.codec.encode(result), step.result()))) {
-      throw new IOException("it was recorded with another type than " + type.getTypeName());
-    }
-    return result;
-  }
+    byte[] plain = (byte[]) requireNonNull(cipher(key, step.name()).decode(step.result()));
+try {
+ Object result = form.codec.decode(plain);
+ if (form.shape.equals(step.shape()) || (result != null && Arrays.equals(form.codec.encode(result), plain))) {
+  return result;
+ }
+} catch (Exception failure) {
+ throw (Exception) encryption.discreet(failure);
+}
+throw new IOException("it was recorded with another type than " + type.getTypeName());
+}
+
+/** Neither a key nor a step's name holds a line feed. */
+private Replay.Codec cipher(String key, String step) {
+ return encryption.boundTo(key + "\n" + step, BYTES);
+}
 
   /** Fails for a type that cannot be stored, which is better known before the work runs. */
   void check(Type type) {

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.observability;
 
+import dev.idempotent.Idempotent;
 import static dev.idempotent.spring.internal.observability.Payments.SUCCEED;
 import static dev.idempotent.spring.internal.observability.Payments.TIME_OUT;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
@@ -38,7 +39,7 @@ class MetersTest {
   private final MeterRegistry meters = app.getBean(MeterRegistry.class);
 
   private static TestApp measured() {
-    return TestApp.of(Payments.class, Spans.class)
+    return TestApp.of(Payments.class, Spans.class, Stepwise.class).withJdbc()
         .with("Metrics", "CompositeMeterRegistry", "PrometheusMetricsExport", "Observation");
   }
 
@@ -191,4 +192,9 @@ class MetersTest {
       return true;
     }
   }
+
+static class Stepwise {
+ @Idempotent(name = "stepwise", resumable = true)
+ public void pay() {}
+}
 }
