@@ -52,7 +52,9 @@ final class Answers {
         && !isOneOf(receipt.caller(), replay.caller(), FormerKey::caller)) {
       return refuse(Outcome.DUPLICATE_REQUEST, ErrorCode.DUPLICATE_REQUEST, cause);
     }
-    if (receipt != null && !isOneOf(receipt.request(), replay.request(), FormerKey::request)) {
+    if (receipt != null
+        && !replay.request().equals(Replay.ANY_REQUEST)
+        && !isOneOf(receipt.request(), replay.request(), FormerKey::request)) {
       return refuse(Outcome.KEY_REUSED, ErrorCode.KEY_REUSED, cause);
     }
     byte[] body = receipt == null ? null : receipt.body();

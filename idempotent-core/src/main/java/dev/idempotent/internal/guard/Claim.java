@@ -66,6 +66,11 @@ public final class Claim implements Admission {
     return found != null;
   }
 
+  /** Keeps the calls around this one from taking the exception for "my work was done before". */
+  public void disown(Throwable failure) {
+    OwnDuplicates.take(failure, number);
+  }
+
   /** Has the receipt written to {@code copy} too, if the key completes. That write may fail. */
   public void copyReceiptTo(Function<byte[], CompletableFuture<?>> copy) {
     receiptCopy = copy;

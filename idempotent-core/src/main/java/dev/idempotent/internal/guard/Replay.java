@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Replay(String caller, String request, Codec codec, boolean shared) {
 
+  /** The request of a call that compares none. No fingerprint looks like it. */
+  public static final String ANY_REQUEST = "*";
+
   /** Turns one call's result into bytes and back. */
   public interface Codec {
     /** Returns the bytes, or null if the result is too large to keep. */
