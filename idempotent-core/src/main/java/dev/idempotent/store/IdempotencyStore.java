@@ -25,6 +25,15 @@ public interface IdempotencyStore {
   CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold);
 
   /**
+   * Like {@link #claim} for each of these distinct keys, with the answers in their order. Each key
+   * is taken atomically, but not all together. Override it where a batch is cheaper.
+   */
+  default List<CompletableFuture<Optional<Entry>>> claimAll(
+      List<String> keys, long owner, Duration hold) {
+    return keys.stream().map(key -> claim(key, owner, hold)).toList();
+  }
+
+  /**
    * Applies the change if its owner holds the key as {@link State#RUNNING}.
    *
    * @return true if it was applied, or if its owner has already left the key in that state

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -13,6 +14,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -205,6 +207,66 @@ public abstract class IdempotencyStoreContract {
           .isEqualTo(i % 7 == 0 ? State.RUNNING : changes.get(i).state());
     }
     assertThat(find(key + 208).orElseThrow().result()).containsExactly(208);
+  }
+
+  @Test
+  void eachClaimInABatchHasItsOwnAnswer() {
+    List<String> keys = IntStream.range(0, 5).mapToObj(i -> key + "'\",{订" + i).toList();
+    claim(keys.get(0), B, Duration.ofMillis(1));
+    claim(keys.get(1), B, LONG);
+    claim(keys.get(3), B, LONG);
+    update(Change.complete(keys.get(3), B, LONG, new byte[] {7}));
+    await().pollDelay(Duration.ZERO).atMost(PATIENCE).until(() -> find(keys.get(0)).isEmpty());
+
+    // The second time, it meets its own first attempt.
+    for (int sent = 0; sent < 2; sent++) {
+      List<Optional<Entry>> holders = joined(store().claimAll(keys, A, LONG));
+
+      assertThat(holders.stream().map(holder -> holder.map(Entry::state).orElse(null)))
+          .containsExactly(null, State.RUNNING, null, State.DONE, null);
+      assertThat(holders.get(3).orElseThrow().result()).containsExactly(7);
+    }
+    assertThat(keys.stream().map(each -> find(each).orElseThrow().owner()))
+        .containsExactly(A, B, A, B, A);
+  }
+
+  @Test
+  void aBatchIsRenewedAndCompletedExceptWhereAnotherHoldsTheKey() {
+    List<String> keys = List.of(key + 1, key + 2, key + 3);
+    claim(key + 2, B, LONG);
+    joined(store().claimAll(keys, A, LONG));
+
+    assertThat(
+            joined(
+                store().updateAll(keys.stream().map(each -> Change.renew(each, A, LONG)).toList())))
+        .containsExactly(true, false, true);
+    assertThat(
+            joined(
+                store()
+                    .updateAll(
+                        keys.stream().map(each -> Change.complete(each, A, LONG, NONE)).toList())))
+        .containsExactly(true, false, true);
+    assertThat(keys.stream().map(each -> find(each).orElseThrow().state()))
+        .containsExactly(State.DONE, State.RUNNING, State.DONE);
+  }
+
+  @Test
+  void racingBatchesGiveEachKeyOneHolder() {
+    List<String> keys = IntStream.range(0, 30).mapToObj(i -> key + i).toList();
+    List<String> reversed = new ArrayList<>(keys);
+    Collections.reverse(reversed);
+
+    List<CompletableFuture<Optional<Entry>>> one = store().claimAll(keys, A, LONG);
+    List<CompletableFuture<Optional<Entry>>> other = store().claimAll(reversed, B, LONG);
+
+    for (int i = 0; i < keys.size(); i++) {
+      assertThat(one.get(i).join().isEmpty())
+          .isNotEqualTo(other.get(keys.size() - 1 - i).join().isEmpty());
+    }
+  }
+
+  private static <T> List<T> joined(List<CompletableFuture<T>> answers) {
+    return answers.stream().map(CompletableFuture::join).toList();
   }
 
   @Test

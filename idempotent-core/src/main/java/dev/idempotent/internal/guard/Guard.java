@@ -5,8 +5,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -47,10 +53,59 @@ public final class Guard implements AutoCloseable {
     return claim(call, answers, ticker.now() + call.operation().waitFor().toNanos());
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
+  /**
+   * Like {@link #admit} for calls of one operation, in one round trip. Where a key stands twice and
+   * its first call may run, that one stands for both, and the other is answered as already done.
+   */
+  public CompletableFuture<List<Admission>> admitAll(List<Call> calls) {
+    List<Answers> answers = calls.stream().map(call -> new Answers(call, listeners)).toList();
+    SortedMap<String, Call> wanted = new TreeMap<>();
+    for (Call call : calls) {
+      if (call.transaction().enlisted(call.key()) == null) {
+        wanted.putIfAbsent(call.key(), call);
+      }
+    }
+    return new BatchClaim(holds, waiters, ticker)
+        .claim(wanted)
+        .thenCompose(attempts -> decideAll(calls, answers, attempts));
+  }
+
+  private CompletableFuture<List<Admission>> decideAll(
+      List<Call> calls, List<Answers> answers, Map<String, Holds.Attempt> attempts) {
+    long now = ticker.now();
+    Set<String> seen = new HashSet<>();
+    List<CompletableFuture<Admission>> all = new ArrayList<>(calls.size());
+    for (int i = 0; i < calls.size(); i++) {
+      Call call = calls.get(i);
+      Holds.Attempt attempt = attempts.get(call.key());
+      all.add(
+          attempt == null || (!seen.add(call.key()) && letsRun(attempt, call))
+              ? completedFuture(answers.get(i).duplicate(Claim.done(Receipt.NONE), null))
+              : decide(call, attempt.hold(), attempt.holder(), answers.get(i), now));
+    }
+    return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new))
+        .thenApply(decided -> all.stream().map(CompletableFuture::join).toList());
+  }
+
+  private static boolean letsRun(Holds.Attempt ended, Call call) {
+    return ended.holder().isCompletedExceptionally()
+        ? call.operation().proceedOnStoreFailure()
+        : ended.holder().join().isEmpty();
+  }
+
   private CompletableFuture<Admission> claim(Call call, Answers answers, long waitUntil) {
     Holds.Hold hold = holds.prepare(call, false);
-    return hold.claim()
+    return decide(call, hold, hold.claim(), answers, waitUntil);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
+  private CompletableFuture<Admission> decide(
+      Call call,
+      Holds.Hold hold,
+      CompletableFuture<Optional<Entry>> claimed,
+      Answers answers,
+      long waitUntil) {
+    return claimed
         .<CompletableFuture<Admission>>handle(
             (holder, failure) -> {
               if (failure != null) {

@@ -5,6 +5,7 @@ import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,7 +38,32 @@ final class Holds {
   }
 
   Hold prepare(Call call, boolean former) {
-    return new Hold(call, former);
+    return new Hold(call, former, newOwner());
+  }
+
+  /** Claims the distinct keys of one operation's calls in one go, under one owner token. */
+  List<Attempt> claimAll(List<Call> calls) {
+    long owner = newOwner();
+    List<String> keys = calls.stream().map(Call::key).toList();
+    List<@Nullable Change> unwritten = new ArrayList<>(keys.size());
+    keys.forEach(key -> unwritten.add(settler.unwritten(key)));
+    List<CompletableFuture<Optional<Entry>>> holders =
+        store.claimAll(
+            keys, owner, calls.get(0).operation().hold(), key -> settler.takeBack(key, owner));
+    List<Attempt> attempts = new ArrayList<>(calls.size());
+    for (int i = 0; i < calls.size(); i++) {
+      Hold hold = new Hold(calls.get(i), false, owner);
+      attempts.add(new Attempt(hold, hold.claimed(holders.get(i), unwritten.get(i))));
+    }
+    return attempts;
+  }
+
+  /** A claim that has been sent. Its holder is empty if the key is now held. */
+  record Attempt(Hold hold, CompletableFuture<Optional<Entry>> holder) {}
+
+  /** The clock keeps JVMs apart that were restored from one snapshot, random state and all. */
+  private long newOwner() {
+    return OWNER_SEED ^ ThreadLocalRandom.current().nextLong() ^ ticker.now();
   }
 
   void forget(String key) {
@@ -66,7 +92,7 @@ final class Holds {
     return !running.isEmpty();
   }
 
-  /** One attempt to hold one key, under an owner token of its own. */
+  /** One attempt to hold one key, under an owner token that the key has not had before. */
   final class Hold {
     private final Call call;
     private final boolean former;
@@ -77,11 +103,10 @@ final class Holds {
     private volatile boolean renewing;
     private volatile boolean ended;
 
-    private Hold(Call call, boolean former) {
+    private Hold(Call call, boolean former, long random) {
       this.call = call;
       this.former = former;
-      // The clock keeps JVMs apart that were restored from one snapshot, random state and all.
-      long random = OWNER_SEED ^ ThreadLocalRandom.current().nextLong() ^ ticker.now();
+
       this.owner = former ? FormerKey.marked(random) : random;
       this.interval = Math.min(call.operation().hold().toNanos(), Operation.SILENCE.toNanos()) / 3;
       this.renewAt = ticker.now() + interval;
@@ -91,17 +116,25 @@ final class Holds {
     CompletableFuture<Optional<Entry>> claim() {
       // Read first: it may be written, and so forgotten, while the claim is on its way.
       Change unwritten = settler.unwritten(call.key());
-      return store
-          .claim(
-              call.key(), owner, call.operation().hold(), () -> settler.takeBack(call.key(), owner))
-          .thenApply(
-              holder -> {
-                if (holder.isEmpty()) {
-                  running.add(this);
-                  ticker.wake();
-                }
-                return holder.map(entry -> upToDate(entry, unwritten));
-              });
+      return claimed(
+          store.claim(
+              call.key(),
+              owner,
+              call.operation().hold(),
+              () -> settler.takeBack(call.key(), owner)),
+          unwritten);
+    }
+
+    private CompletableFuture<Optional<Entry>> claimed(
+        CompletableFuture<Optional<Entry>> answer, @Nullable Change unwritten) {
+      return answer.thenApply(
+          holder -> {
+            if (holder.isEmpty()) {
+              running.add(this);
+              ticker.wake();
+            }
+            return holder.map(entry -> upToDate(entry, unwritten));
+          });
     }
 
     CompletableFuture<?> end(Fate fate, byte[] receipt) {

@@ -61,7 +61,12 @@ final class Settler {
     Write write = open(change, hold, refused);
     unwritten.put(change.key(), write);
     // Callers that outrun the batches do their own writing, which slows them to the store's pace.
-    if (awaited || unwritten.size() > MAX_UNWRITTEN) {
+    boolean waits = awaited || unwritten.size() > MAX_UNWRITTEN;
+    CompletableFuture<?> joint = JointWrite.add(this, write);
+    if (joint != null) {
+      return waits ? joint : completedFuture(null);
+    }
+    if (waits) {
       return follow(write, store.update(change));
     }
     nextBatch.add(write);
@@ -128,14 +133,17 @@ final class Settler {
     return retryCount.get() > 0;
   }
 
-  private void send(List<Write> batch) {
+  /** The future ends with the first attempt at each. */
+  CompletableFuture<?> send(List<Write> batch) {
+    CompletableFuture<?>[] tried = new CompletableFuture<?>[batch.size()];
     if (!batch.isEmpty()) {
       List<CompletableFuture<Boolean>> answers =
           store.updateAll(batch.stream().map(write -> write.change).toList());
       for (int i = 0; i < batch.size(); i++) {
-        follow(batch.get(i), answers.get(i));
+        tried[i] = follow(batch.get(i), answers.get(i));
       }
     }
+    return CompletableFuture.allOf(tried);
   }
 
   private CompletableFuture<?> follow(Write write, CompletableFuture<Boolean> answer) {
@@ -176,7 +184,7 @@ final class Settler {
     open.decrementAndGet();
   }
 
-  private static final class Write {
+  static final class Write {
     final long giveUpAt;
     volatile Change change;
     volatile Runnable refused;

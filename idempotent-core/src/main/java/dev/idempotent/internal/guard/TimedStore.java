@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,31 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
             });
   }
 
+  /** The same for several keys, which count as one operation. */
+  List<CompletableFuture<Optional<Entry>>> claimAll(
+      List<String> keys, long owner, Duration hold, Consumer<String> takeBack) {
+    if (closed) {
+      return Collections.nCopies(keys.size(), CompletableFuture.failedFuture(shutDown()));
+    }
+    List<CompletableFuture<Optional<Entry>>> sent =
+        sendAll(keys.size(), () -> store.claimAll(keys, owner, hold));
+    List<CompletableFuture<Optional<Entry>>> answers = limitAll("claim", sent);
+    for (int i = 0; i < keys.size(); i++) {
+      int position = i;
+      answers
+          .get(i)
+          .whenComplete(
+              (holder, failure) -> {
+                if (failure != null) {
+                  sent.get(position)
+                      .whenComplete(
+                          (lateHolder, lateFailure) -> takeBack.accept(keys.get(position)));
+                }
+              });
+    }
+    return answers;
+  }
+
   @Override
   public CompletableFuture<Boolean> update(Change change) {
     return updateAll(List.of(change)).get(0);
@@ -72,14 +98,21 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
   /** Tells each change's fate on its own, but counts the batch as one operation. */
   @Override
   public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
-    List<CompletableFuture<Boolean>> sent;
+    return limitAll("update", sendAll(changes.size(), () -> store.updateAll(changes)));
+  }
+
+  private static <T> List<CompletableFuture<T>> sendAll(
+      int size, Supplier<List<CompletableFuture<T>>> batch) {
     try {
-      sent = store.updateAll(changes);
+      return batch.get();
     } catch (RuntimeException failure) {
-      sent = Collections.nCopies(changes.size(), CompletableFuture.failedFuture(failure));
+      return Collections.nCopies(size, CompletableFuture.failedFuture(failure));
     }
-    List<CompletableFuture<Boolean>> answers = sent.stream().map(CompletableFuture::copy).toList();
-    limit("update", CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new)))
+  }
+
+  private <T> List<CompletableFuture<T>> limitAll(String command, List<CompletableFuture<T>> sent) {
+    List<CompletableFuture<T>> answers = sent.stream().map(CompletableFuture::copy).toList();
+    limit(command, CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new)))
         .whenComplete(
             (all, failure) -> {
               if (failure instanceof TimeoutException) {

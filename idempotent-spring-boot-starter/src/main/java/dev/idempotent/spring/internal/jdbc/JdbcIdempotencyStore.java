@@ -9,8 +9,15 @@ import dev.idempotent.store.State;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /** Keeps keys in the table. Like Redis, it stands outside the application's transactions. */
 final class JdbcIdempotencyStore implements IdempotencyStore {
@@ -35,6 +42,57 @@ final class JdbcIdempotencyStore implements IdempotencyStore {
   @Override
   public CompletableFuture<Boolean> update(Change change) {
     return database.submit(connection -> apply(connection, change));
+  }
+
+  @Override
+  public List<CompletableFuture<Optional<Entry>>> claimAll(
+      List<String> keys, long owner, Duration hold) {
+    CompletableFuture<Map<String, Entry>> holders =
+        database.submit(
+            connection ->
+                new ManyRows(table, connection, owner)
+                    .take(keys.stream().map(Row::inStore).toList(), RUNNING, hold));
+    return keys.stream()
+        .map(key -> holders.thenApply(all -> Optional.ofNullable(all.get(key))))
+        .toList();
+  }
+
+  /** Changes that differ only in their key, as those of one batch do, share a statement. */
+  @Override
+  public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
+    IdentityHashMap<Change, CompletableFuture<Boolean>> answers = new IdentityHashMap<>();
+    changes.stream()
+        .filter(change -> change.result().length == 0)
+        .collect(
+            Collectors.groupingBy(
+                change -> Arrays.asList(change.owner(), change.state(), change.ttl())))
+        .values()
+        .stream()
+        .filter(alike -> alike.size() > 1)
+        .forEach(
+            alike -> {
+              CompletableFuture<Set<String>> applied =
+                  database.submit(connection -> applyAll(connection, alike));
+              alike.forEach(
+                  change ->
+                      answers.put(change, applied.thenApply(keys -> keys.contains(change.key()))));
+            });
+    return changes.stream().map(change -> answers.computeIfAbsent(change, this::update)).toList();
+  }
+
+  private Set<String> applyAll(Connection connection, List<Change> alike) throws SQLException {
+    Change first = alike.get(0);
+    State state = first.state();
+    ManyRows many = new ManyRows(table, connection, first.owner());
+    List<Row> rows = alike.stream().map(change -> Row.inStore(change.key())).toList();
+    Collection<Row> applied;
+    if (state == null) {
+      applied = many.owned(rows, RUNNING);
+      many.delete(rows, RUNNING);
+    } else {
+      applied = many.rewrite(rows, RUNNING, state, first.ttl()) ? rows : many.owned(rows, state);
+    }
+    return applied.stream().map(Row::key).collect(Collectors.toSet());
   }
 
   private boolean apply(Connection connection, Change change) throws SQLException {

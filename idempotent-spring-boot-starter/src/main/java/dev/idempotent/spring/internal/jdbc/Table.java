@@ -16,12 +16,12 @@ final class Table {
   static final String NAME = "idempotent_key";
   static final byte[] NO_RECEIPT = {};
 
-  private static final int FORMAT_VERSION = 1;
+  static final int FORMAT_VERSION = 1;
   private static final int MAX_ROUNDS = 20;
-  private static final String COLUMNS =
+  static final String COLUMNS =
       "format_version, state, owner_token, receipt, written_at, expires_at, id, key_text";
 
-  private final Dialect dialect;
+  final Dialect dialect;
   private final int timeoutSeconds;
   private final String insert;
   private final String select;
@@ -142,7 +142,7 @@ final class Table {
     }
   }
 
-  private static Entry entry(ResultSet found) throws SQLException {
+  static Entry entry(ResultSet found) throws SQLException {
     if (found.getInt(1) != FORMAT_VERSION) {
       // A later release's row: in doubt, nothing runs twice.
       return new Entry(State.UNKNOWN, 0, Duration.ZERO, NO_RECEIPT);
@@ -157,7 +157,7 @@ final class Table {
     return new Entry(state, found.getLong(3), Duration.ofMillis(silence), found.getBytes(4));
   }
 
-  private static String code(State state) {
+  static String code(State state) {
     return state.name().substring(0, 1);
   }
 
@@ -172,7 +172,7 @@ final class Table {
     }
   }
 
-  private PreparedStatement prepare(Connection connection, String sql, Object... values)
+  PreparedStatement prepare(Connection connection, String sql, Object... values)
       throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
     // H2 would keep the time-out for the application's statements, and has a lock time-out anyway.

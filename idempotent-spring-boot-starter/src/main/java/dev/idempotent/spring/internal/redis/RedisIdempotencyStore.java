@@ -67,9 +67,27 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
             : commands
                 .eval(CLAIM, List.of(bytes(key)), List.of(value, millis(hold)))
                 .thenApply(Values::found);
-    // A client that resends after a lost reply meets its own first attempt.
-    return holder.thenApply(
-        found -> found.filter(entry -> entry.owner() != owner || entry.state() != State.RUNNING));
+    return holder.thenApply(found -> unlessOwn(found, owner));
+  }
+
+  @Override
+  public List<CompletableFuture<Optional<Entry>>> claimAll(
+      List<String> keys, long owner, Duration hold) {
+    if (commands.hasSetIfAbsentAndGet()) {
+      return IdempotencyStore.super.claimAll(keys, owner, hold);
+    }
+    List<byte[]> arguments =
+        List.of(Values.of(State.RUNNING, owner, hold, new byte[0]), millis(hold));
+    return commands
+        .evalEach(CLAIM, keys.stream().map(RedisIdempotencyStore::bytes).toList(), arguments)
+        .stream()
+        .map(reply -> reply.thenApply(found -> unlessOwn(Values.found(found), owner)))
+        .toList();
+  }
+
+  /** A client that resends after a lost reply meets its own first attempt. */
+  private static Optional<Entry> unlessOwn(Optional<Entry> found, long owner) {
+    return found.filter(entry -> entry.owner() != owner || entry.state() != State.RUNNING);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
