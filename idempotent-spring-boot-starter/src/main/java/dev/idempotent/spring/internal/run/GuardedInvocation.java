@@ -63,6 +63,11 @@ public final class GuardedInvocation {
     return policy().named() ? "" : Objects.toString(invocation.getUserAttribute(HEIR), "");
   }
 
+  /** Leaves a value for our advice further in. */
+  void attach(String name, Object value) {
+    invocation.setUserAttribute(name, value);
+  }
+
   /** Returns a copy that runs the check, which may throw, once the key is claimed. */
   public GuardedInvocation checking(Runnable afterClaim) {
     return new GuardedInvocation(
