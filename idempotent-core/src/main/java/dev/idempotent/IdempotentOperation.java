@@ -1,6 +1,10 @@
 package dev.idempotent;
 
+import java.lang.reflect.Type;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +29,55 @@ public interface IdempotentOperation {
   IdempotentOperation duplicateOn(Class<? extends Throwable> type);
 
   /**
+   * Returns a copy that also records its keys in the database. Its blocks run in the caller's
+   * transaction, or else in a new one of the primary transaction manager. Any exception from a
+   * block rolls that transaction back.
+   *
+   * @throws IllegalStateException if there is no such manager on a {@code DataSource}, or no table
+   */
+  default IdempotentOperation durable() {
+    throw unsupported("durable");
+  }
+
+  /** Returns a copy whose {@link #replay} gives the result to any caller, not only the first. */
+  default IdempotentOperation shared() {
+    throw unsupported("shared");
+  }
+
+  /**
+   * Returns a copy whose {@link #replay} refuses a duplicate that has other values, as {@code
+   * key_reused}. They are compared by content, as a guarded method's arguments are.
+   */
+  default IdempotentOperation compare(@Nullable Object... request) {
+    throw unsupported("compare");
+  }
+
+  /**
    * Runs the block and returns its result.
    *
    * @throws DuplicateRequestException if the key is taken
    * @throws E unchanged from the block
    */
   <T extends @Nullable Object, E extends Exception> T call(String key, Block<T, E> block) throws E;
+
+  /**
+   * Runs the block and keeps its result, or returns the result that was kept for this caller.
+   *
+   * @throws DuplicateRequestException if the first call is running, its outcome is unknown, its
+   *     result was not kept, or it was another caller's
+   * @throws IllegalArgumentException if a result of this type could not be read back
+   * @throws E unchanged from the block
+   */
+  default <T extends @Nullable Object, E extends Exception> T replay(
+      String key, Class<T> type, Block<T, E> block) throws E {
+    return replay(key, (Type) type, block);
+  }
+
+  /** The same for a generic type, which must be the one that {@code T} stands for. */
+  default <T extends @Nullable Object, E extends Exception> T replay(
+      String key, Type type, Block<T, E> block) throws E {
+    throw unsupported("replay");
+  }
 
   /**
    * Runs the action unless it is already done.
@@ -42,11 +89,42 @@ public interface IdempotentOperation {
   <E extends Exception> boolean runOnce(String key, Action<E> action) throws E;
 
   /**
+   * Gives each item a key, and runs the action once, on the items that are new, in their order. It
+   * does not run if there are none. When this returns, every item is done. When it throws, call it
+   * again with the same items. An exception from the action counts for all the items that it got.
+   *
+   * @param items at most 10,000; of those with one key, the first stands for all
+   * @return the items that the action got
+   * @throws DuplicateRequestException if some item's first call is running or its outcome is
+   *     unknown. The new items are done first, unless the caller is in a transaction.
+   * @throws IllegalArgumentException if there are too many items, or the operation has {@code
+   *     duplicateOn}
+   * @throws E unchanged from the action
+   */
+  default <T, E extends Exception> List<T> runEach(
+      Collection<? extends T> items, Function<? super T, String> key, BatchAction<T, E> action)
+      throws E {
+    throw unsupported("runEach");
+  }
+
+  /**
    * Drops one of this operation's keys, whoever holds it.
    *
    * @throws IdempotencyException if the key is blank or the store does not answer
    */
   void forget(String key);
+
+  private UnsupportedOperationException unsupported(String method) {
+    return new UnsupportedOperationException(
+        getClass().getName() + " does not implement " + method);
+  }
+
+  /** Work on several items. */
+  @FunctionalInterface
+  interface BatchAction<T, E extends Exception> {
+    /** Does the work for all these items. The list cannot be changed. */
+    void run(List<T> items) throws E;
+  }
 
   /** Work with a result. */
   @FunctionalInterface

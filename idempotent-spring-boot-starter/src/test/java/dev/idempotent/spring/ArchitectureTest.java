@@ -57,7 +57,7 @@ class ArchitectureTest {
           Map.entry("tx", Set.of()),
           Map.entry("policy", Set.of("key", "codec", "tx", "compat")),
           Map.entry("run", Set.of("policy", "key", "tx", "compat")),
-          Map.entry("method", Set.of("run", "policy", "tx")),
+          Map.entry("method", Set.of("run", "policy", "tx", "codec")),
           Map.entry("http", Set.of("run", "policy", "key", "tx", "codec")),
           Map.entry("submit", Set.of("run", "policy", "key")),
           Map.entry("messaging", Set.of("run", "policy", "compat")),
@@ -98,7 +98,8 @@ class ArchitectureTest {
 
   @Test
   void onlyTheDriverAdmitsCallsAndEndsClaims() {
-    assertThat(usersOf(".*\\.guard\\.(Guard\\.admit|Claim\\.end)\\(.*")).containsExactly("Driver");
+    assertThat(usersOf(".*\\.guard\\.(Guard\\.admit(All)?|Claim\\.end)\\(.*"))
+        .containsExactly("Driver");
   }
 
   @Test

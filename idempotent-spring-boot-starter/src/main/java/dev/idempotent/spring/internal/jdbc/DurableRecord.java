@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.jdbc;
 
 import static dev.idempotent.store.State.DONE;
 
+import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.spring.internal.tx.Durability;
@@ -27,8 +28,7 @@ import org.springframework.dao.DataAccessException;
  */
 final class DurableRecord {
 
-  private static final Entry IN_PROGRESS =
-      new Entry(State.RUNNING, 0, Duration.ZERO, Table.NO_RECEIPT);
+  static final Entry IN_PROGRESS = new Entry(State.RUNNING, 0, Duration.ZERO, Table.NO_RECEIPT);
 
   private final Claim claim;
   private final Database database;
@@ -78,12 +78,9 @@ final class DurableRecord {
 
   private @Nullable Entry earlier(Connection connection) throws SQLException {
     try {
-      for (FormerKey former : claim.call().otherKeys()) {
-        Optional<Entry> found =
-            database.table.find(connection, Row.durable(former.key())).flatMap(former::meaningOf);
-        if (found.isPresent()) {
-          return found.get();
-        }
+      Entry former = underFormerKeys(claim.call(), database.table, connection);
+      if (former != null) {
+        return former;
       }
       return database
           .table
@@ -98,6 +95,18 @@ final class DurableRecord {
       transaction.setRollbackOnly();
       return IN_PROGRESS;
     }
+  }
+
+  static @Nullable Entry underFormerKeys(Call call, Table table, Connection connection)
+      throws SQLException {
+    for (FormerKey former : call.otherKeys()) {
+      Optional<Entry> found =
+          table.find(connection, Row.durable(former.key())).flatMap(former::meaningOf);
+      if (found.isPresent()) {
+        return found.get();
+      }
+    }
+    return null;
   }
 
   /** Keeps the row with the result's receipt, unless the call failed and may be tried again. */

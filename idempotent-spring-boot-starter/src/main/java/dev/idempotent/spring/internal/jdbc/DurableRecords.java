@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,10 +56,23 @@ final class DurableRecords implements Durability, Ledger {
   public @Nullable Object record(Claim claim, ThrowingWork method, BooleanSupplier leftOut)
       throws Throwable {
     Operation operation = claim.call().operation();
-    Duration life = Collections.max(List.of(properties.jdbc().retention(), operation.ttl()));
+
     Database database = Objects.requireNonNull(byOperation.get(operation.name()));
-    return new DurableRecord(claim, database, life, properties.storeTimeout())
+    return new DurableRecord(claim, database, life(operation), properties.storeTimeout())
         .around(method, leftOut);
+  }
+
+  @Override
+  public @Nullable Object recordAll(
+      List<Claim> claims, ThrowingWork method, BiPredicate<Claim, Throwable> finishedBefore)
+      throws Throwable {
+    Operation operation = claims.get(0).call().operation();
+    Database database = Objects.requireNonNull(byOperation.get(operation.name()));
+    return new DurableBatch(claims, database, life(operation)).around(method, finishedBefore);
+  }
+
+  private Duration life(Operation operation) {
+    return Collections.max(List.of(properties.jdbc().retention(), operation.ttl()));
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.run.Calls;
 import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.Front;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 
@@ -26,7 +27,8 @@ public final class MethodBeans {
       ConfiguredOperations operations,
       Guard guard,
       Driver driver,
-      Calls calls) {
-    return new Blocks(properties, operations, guard, driver, calls);
+      Calls calls,
+      BeanFactory beans) {
+    return new Blocks(properties, operations, guard, driver, calls, beans);
   }
 }

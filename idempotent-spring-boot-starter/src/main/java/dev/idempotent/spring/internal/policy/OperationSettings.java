@@ -47,6 +47,10 @@ public final class OperationSettings {
     return get(Setting.ENABLED, Boolean.class).orElse(true);
   }
 
+  public Optional<Boolean> shared() {
+    return get(Setting.SHARED, Boolean.class);
+  }
+
   public Optional<String> message() {
     return get(Setting.MESSAGE, String.class);
   }

@@ -28,22 +28,26 @@ enum Setting {
   }
 
   static Set<Setting> ofBlocks() {
+    return commonAnd(SHARED, DURABLE);
+  }
+
+  private static Set<Setting> common() {
     return EnumSet.of(ENABLED, TTL, ON_STORE_FAILURE, LEASE, WAIT_FOR, MESSAGE);
   }
 
   static Set<Setting> of(Policy.Type type) {
     return switch (type) {
-      case IDEMPOTENT, LISTENER -> ofBlocksAnd(ON_DUPLICATE, SHARED, DURABLE);
-      case IDEMPOTENCY_KEY -> ofBlocksAnd(DURABLE, REQUIRED, REPLAY_ERRORS, REPLAY_ON);
-      case NO_REPEAT_SUBMIT -> ofBlocks();
+      case IDEMPOTENT, LISTENER -> commonAnd(ON_DUPLICATE, SHARED, DURABLE);
+      case IDEMPOTENCY_KEY -> commonAnd(DURABLE, REQUIRED, REPLAY_ERRORS, REPLAY_ON);
+      case NO_REPEAT_SUBMIT -> common();
       case DEBOUNCE -> EnumSet.of(ENABLED, TTL, ON_STORE_FAILURE, WINDOW);
       case SUBMIT_TOKEN -> Set.of();
     };
   }
 
-  private static Set<Setting> ofBlocksAnd(Setting first, Setting... others) {
+  private static Set<Setting> commonAnd(Setting first, Setting... others) {
     Set<Setting> all = EnumSet.of(first, others);
-    all.addAll(ofBlocks());
+    all.addAll(common());
     return all;
   }
 

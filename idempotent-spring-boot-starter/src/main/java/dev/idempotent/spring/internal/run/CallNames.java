@@ -10,7 +10,6 @@ import dev.idempotent.internal.guard.Keys;
 import dev.idempotent.spring.internal.key.Caller;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.key.Reading;
-import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.Sameness;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +40,7 @@ final class CallNames {
 
   CallNames(
       Callers callers,
-      Policy policy,
+      boolean byAddress,
       Sameness sameness,
       @Nullable Object[] arguments,
       Origin origin,
@@ -53,8 +52,7 @@ final class CallNames {
     this.origin = origin;
     this.replays = replays;
     this.checksCaller = replays && !sameness.shared();
-    // A phone's address changes between retries.
-    this.byAddress = policy.type() != Policy.Type.IDEMPOTENCY_KEY;
+    this.byAddress = byAddress;
     this.today = new Reading(origin, () -> caller().name(), false);
     this.key = sameness.key().apply(arguments, today);
     this.request = requestIn(today);

@@ -108,13 +108,10 @@ public final class Calls {
       Reply reply) {
     Policy policy = invocation.policy();
     @Nullable Object[] arguments = invocation.arguments();
-    CallNames names;
-    try {
-      names = new CallNames(callers, policy, sameness, arguments, origin, codec != null);
-    } catch (UnusableKeyException unusable) {
-      throw unusable.worded(wording(origin));
-    }
-    reportStamp(names.today.stamp(), policy);
+    // A phone's address changes between retries.
+    boolean byAddress = policy.type() != Policy.Type.IDEMPOTENCY_KEY;
+    CallNames names = names(byAddress, sameness, arguments, origin, codec != null);
+    reportStamp(names.today.stamp(), policy.method());
     String inherited = Keys.part(policy.operation().name().concat(suffix));
     String heir = invocation.heir();
     String own = inherited.concat(heir);
@@ -143,11 +140,27 @@ public final class Calls {
                     && !reply.isFinal(result)
                     && (reply.reportsFailure() || failures.test(policy, arguments, result)))
                 || Boolean.TRUE.equals(test(policy.releaseIf(), arguments, origin, result)),
-        codec == null
-            ? null
-            : new Replay(names.callerInReceipt(), names.request, codec, sameness.shared()),
+        codec == null ? null : replay(names, codec, sameness),
         policy.kind() == ResultKind.VALUE ? policy.callersTransaction() : outlived(policy),
         wording(origin, policy.message()));
+  }
+
+  private CallNames names(
+      boolean byAddress,
+      Sameness sameness,
+      @Nullable Object[] arguments,
+      Origin origin,
+      boolean replays) {
+    try {
+      return new CallNames(callers, byAddress, sameness, arguments, origin, replays);
+    } catch (UnusableKeyException unusable) {
+      throw unusable.worded(wording(origin));
+    }
+  }
+
+  /** Every replay is made here, for methods and blocks alike. */
+  private Replay replay(CallNames names, Replay.Codec codec, Sameness sameness) {
+    return new Replay(names.callerInReceipt(), names.request, codec, sameness.shared());
   }
 
   private @Nullable Boolean test(
@@ -160,12 +173,12 @@ public final class Calls {
         : condition.test(arguments, new Reading(origin, () -> callers.of(origin), false), result);
   }
 
-  private void reportStamp(@Nullable Field stamp, Policy policy) {
+  private void reportStamp(@Nullable Field stamp, Object method) {
     if (stamp != null && reportedStamps.add(stamp)) {
       LogFactory.getLog(Calls.class)
           .warn(
               "An argument of "
-                  + policy.method()
+                  + method
                   + " has the field "
                   + stamp.getDeclaringClass().getSimpleName()
                   + "."
@@ -190,6 +203,33 @@ public final class Calls {
         null,
         transaction,
         wording(origin, message));
+  }
+
+  /**
+   * Returns a block's call with a replay, whose receipt is that of an {@code @Idempotent} method.
+   *
+   * @param request what counts as that method's arguments, or null to compare nothing
+   */
+  public Call replaying(
+      Call call, Replay.Codec codec, @Nullable Object @Nullable [] request, boolean shared) {
+    Sameness sameness =
+        new Sameness(
+            (arguments, reading) -> call.key(),
+            (arguments, reading) ->
+                request == null ? Replay.ANY_REQUEST : reading.fingerprint(arguments),
+            shared,
+            null);
+    CallNames names =
+        names(true, sameness, request == null ? new Object[0] : request, origin(), true);
+    reportStamp(names.today.stamp(), call.operation().name());
+    return new Call(
+        call.operation(),
+        call.key(),
+        names.formerKeys(key -> key),
+        call.failed(),
+        replay(names, codec, sameness),
+        call.transaction(),
+        call.wording());
   }
 
   /** Returns the {@link Keys#whole} key, with the caller's tenant. */

@@ -9,6 +9,7 @@ import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,19 @@ public final class Driver {
   /** Claims the key. The future may complete on a thread where no application code may run. */
   public CompletableFuture<Admission> admit(Call call) {
     return guard.admit(call);
+  }
+
+  /**
+   * Claims the keys of one operation's calls in one round trip, and waits for that.
+   *
+   * @throws IllegalArgumentException if the operation {@linkplain Batch#check cannot run in
+   *     batches}
+   */
+  public Batch admitAll(List<Call> batch) {
+    if (!batch.isEmpty()) {
+      Batch.check(batch.get(0).operation());
+    }
+    return new Batch(guard.admitAll(batch).join());
   }
 
   /** Runs the work on this thread, and ends its call. */

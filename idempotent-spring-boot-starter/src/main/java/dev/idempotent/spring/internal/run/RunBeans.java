@@ -68,7 +68,7 @@ public final class RunBeans {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static CommitListener idempotentCommitListener() {
-      return new CommitListener(RunningCall::watchesOnThread);
+      return new CommitListener(() -> Batch.watchesOnThread(RunningCall.watchesOnThread()));
     }
 
     @Bean

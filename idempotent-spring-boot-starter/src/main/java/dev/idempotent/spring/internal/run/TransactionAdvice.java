@@ -131,7 +131,12 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
     Object result;
     try {
       // Retrying advice may bring a call back that has been found to be a duplicate.
-      result = isLeftOut(calls) ? null : record(invocation, innermost ? calls : List.of());
+      result =
+          isLeftOut(calls)
+              ? null
+              : record(
+                  () -> Batch.proceedIn(transaction, innermost ? durability : null, invocation),
+                  innermost ? calls : List.of());
     } catch (Throwable failure) {
       for (RunningCall call : calls) {
         if (call.reply.brokeOff(failure)) {
@@ -167,16 +172,16 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
     }
   }
 
-  private @Nullable Object record(MethodInvocation invocation, List<RunningCall> calls)
+  private @Nullable Object record(Durability.ThrowingWork method, List<RunningCall> calls)
       throws Throwable {
     if (calls.isEmpty()) {
-      return invocation.proceed();
+      return method.run();
     }
     Claim claim = calls.get(0).claim;
     List<RunningCall> inner = calls.subList(1, calls.size());
     return claim.call().operation().durable()
-        ? durability.get().record(claim, () -> record(invocation, inner), () -> isLeftOut(inner))
-        : record(invocation, inner);
+        ? durability.get().record(claim, () -> record(method, inner), () -> isLeftOut(inner))
+        : record(method, inner);
   }
 
   private List<Policy> policiesOf(Method method, Class<?> targetClass) {

@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.tx;
 
 import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.internal.guard.JointWrite;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -105,8 +107,11 @@ final class EnlistedKeys implements TransactionSynchronization {
 
   private void settleFrom(int first, Fact end) {
     List<Enlisted> ended = inOrder.subList(first, inOrder.size());
-    CompletableFuture<?>[] writes =
-        ended.stream().map(each -> each.settle.apply(end)).toArray(CompletableFuture<?>[]::new);
+    Supplier<CompletableFuture<?>[]> endings =
+        () ->
+            ended.stream().map(each -> each.settle.apply(end)).toArray(CompletableFuture<?>[]::new);
+    // A single key is better off in the next batch of all threads' keys.
+    CompletableFuture<?>[] writes = ended.size() > 1 ? JointWrite.of(endings) : endings.get();
     ended.forEach(each -> byKey.remove(each.key));
     ended.clear();
     CompletableFuture.allOf(writes).join();

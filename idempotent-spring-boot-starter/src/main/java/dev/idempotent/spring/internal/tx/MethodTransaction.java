@@ -105,7 +105,7 @@ public record MethodTransaction(
     return with(attribute, null, beanClass, beans);
   }
 
-  private static MethodTransaction with(
+  static MethodTransaction with(
       @Nullable TransactionAttribute attribute,
       @Nullable TransactionManager preset,
       Class<?> beanClass,

@@ -4,7 +4,9 @@ import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.idempotent.Idempotency;
 import dev.idempotent.Idempotent;
+import dev.idempotent.IdempotentOperation;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.testing.TestApp;
 import jakarta.persistence.Entity;
@@ -12,6 +14,7 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
 import jakarta.persistence.PersistenceContext;
 import jakarta.persistence.Table;
+import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +61,14 @@ class JpaTest {
       assertRefused("duplicate_request", () -> refunds.payOnce(500));
       assertThatThrownBy(() -> refunds.payOnce(null))
           .isInstanceOf(DataIntegrityViolationException.class);
+
+      IdempotentOperation each = app.getBean(Idempotency.class).operation("each").durable();
+      EntityManager entities = app.getBean(EntityManager.class);
+      IdempotentOperation.BatchAction<Integer, RuntimeException> persist =
+          all -> all.forEach(cents -> entities.persist(new Payout(cents)));
+      assertThatThrownBy(() -> each.runEach(List.of(1, -1), String::valueOf, persist))
+          .isInstanceOf(DataIntegrityViolationException.class);
+      assertThat(each.runEach(List.of(1, 2), String::valueOf, persist)).containsExactly(1, 2);
     }
   }
 
