@@ -61,10 +61,10 @@ final class Table {
   }
 
   /** Fails unless the table is there with all its columns. */
-  void probe(Connection connection) throws SQLException {
+  boolean probe(Connection connection) throws SQLException {
     try (PreparedStatement query =
         prepare(connection, "SELECT " + COLUMNS + " FROM " + NAME + " WHERE 1 = 0")) {
-      query.execute();
+      return query.execute();
     }
   }
 

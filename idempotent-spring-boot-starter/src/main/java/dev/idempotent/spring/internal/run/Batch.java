@@ -64,6 +64,11 @@ public final class Batch {
           operation.name()
               + " cannot run in batches with duplicateOn, since an exception does not say which item was done before; remove it");
     }
+    if (operation.resumable()) {
+      throw new IllegalArgumentException(
+          operation.name()
+              + " cannot run in batches with resumable, since steps belong to one item; use durable");
+    }
     if (operation.onDuplicate() == OnDuplicate.REPLAY) {
       throw new IllegalArgumentException(
           operation.name()
