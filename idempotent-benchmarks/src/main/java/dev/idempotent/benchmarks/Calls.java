@@ -1,6 +1,5 @@
 package dev.idempotent.benchmarks;
 
-import java.sql.SQLException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.DuplicateRequestException;
@@ -8,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -105,26 +105,27 @@ public class Calls {
   }
 
   @Benchmark
-public Object paymentBare() {
- return Rig.PAYMENTS.bare(Rig.freshOrder());
-}
+  public Object paymentBare() {
+    return Rig.PAYMENTS.bare(Rig.freshOrder());
+  }
 
-@Benchmark
-public Object paymentResumable() {
- return Rig.PAYMENTS.resumable(Rig.freshOrder());
-}
+  @Benchmark
+  public Object paymentResumable() {
+    return Rig.PAYMENTS.resumable(Rig.freshOrder());
+  }
 
-@Benchmark
-public Object paymentDbos() throws SQLException {
- return DbosPayments.pay(Rig.freshOrder());
-}
+  @Benchmark
+  public Object paymentDbos() throws SQLException {
+    return DbosPayments.pay(Rig.freshOrder());
+  }
 
-@Benchmark
-public Object dueRecoveries() {
- return Rig.PAYMENT_RECORDS.due(16).join();
-}
+  @Benchmark
+  public Object dueRecoveries() {
+    return Rig.PAYMENT_RECORDS.due(16).join();
+  }
 
-@Benchmark public byte[] httpUnguarded() throws IOException {
+  @Benchmark
+  public byte[] httpUnguarded() throws IOException {
     return post("/unguarded");
   }
 

@@ -39,8 +39,8 @@ public final class Report {
           case "http" -> http();
           case "durable" -> durable();
           case "size" -> size();
-case "operations" -> PaymentReport.growth();
-case "payment" -> PaymentReport.speed();
+          case "operations" -> PaymentReport.growth();
+          case "payment" -> PaymentReport.speed();
           default -> growth();
         }
       }

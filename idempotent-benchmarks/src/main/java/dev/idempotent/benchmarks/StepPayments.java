@@ -2,9 +2,10 @@ package dev.idempotent.benchmarks;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.IdempotentCall;
-import org.springframework.jdbc.core.JdbcTemplate;
 import dev.idempotent.OnDuplicate;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
+
 /** A payment of two transactions, with a provider between them that answers at once. */
 class StepPayments {
   static final String TABLE = "create table payments (no text primary key, charge text)";

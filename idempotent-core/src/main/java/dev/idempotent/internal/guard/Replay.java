@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Replay(String caller, String request, Codec codec, boolean shared) {
 
+  /** The request of a call that compares none. No fingerprint looks like it. */
+  public static final String ANY_REQUEST = "*";
+
   /** For a call whose receipt only says who asked for what. */
   public static final Codec NO_RESULT =
       new Codec() {

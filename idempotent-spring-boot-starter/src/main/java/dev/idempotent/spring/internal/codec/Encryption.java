@@ -134,7 +134,8 @@ public final class Encryption {
     private void report(String action, Exception failure) {
       errors.accept(
           () ->
-              "The result of " + key.replace("\n", ", step ")
+              "The result of "
+                  + key.replace("\n", ", step ")
                   + " cannot be "
                   + action
                   + ", so a retry gets result_unavailable: "

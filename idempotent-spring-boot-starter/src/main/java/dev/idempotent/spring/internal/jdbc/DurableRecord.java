@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.jdbc;
 
 import static dev.idempotent.store.State.DONE;
 
+import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
@@ -13,8 +14,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -30,8 +29,7 @@ import org.springframework.dao.DataAccessException;
  */
 final class DurableRecord {
 
-  private static final Entry IN_PROGRESS =
-      new Entry(State.RUNNING, 0, Duration.ZERO, Table.NO_RECEIPT);
+  static final Entry IN_PROGRESS = new Entry(State.RUNNING, 0, Duration.ZERO, Table.NO_RECEIPT);
 
   private final Claim claim;
   private final Database database;
@@ -47,8 +45,7 @@ final class DurableRecord {
     transaction.requireWritingTo(database.source, claim.call().operation().name());
     this.claim = claim;
     this.database = database;
-    this.life =
-        Collections.max(List.of(properties.jdbc().retention(), claim.call().operation().ttl()));
+    this.life = properties.jdbc().lifeOf(claim.call().operation());
     this.resultLife = properties.jdbc().resultRetention();
     this.timeout = properties.storeTimeout();
     this.row = Row.durable(claim.call().key());
@@ -84,12 +81,9 @@ final class DurableRecord {
 
   private @Nullable Entry earlier(Connection connection) throws SQLException {
     try {
-      for (FormerKey former : claim.call().otherKeys()) {
-        Optional<Entry> found =
-            database.table.find(connection, Row.durable(former.key())).flatMap(former::meaningOf);
-        if (found.isPresent()) {
-          return new ResultRow(database.table, former.key()).addTo(connection, found.get());
-        }
+      Entry former = underFormerKeys(claim.call(), database.table, connection);
+      if (former != null) {
+        return former;
       }
       Entry holder =
           database.table.take(connection, row, owner, DONE, life, bareReceipt).orElse(null);
@@ -107,6 +101,18 @@ final class DurableRecord {
       transaction.setRollbackOnly();
       return IN_PROGRESS;
     }
+  }
+
+  static @Nullable Entry underFormerKeys(Call call, Table table, Connection connection)
+      throws SQLException {
+    for (FormerKey former : call.otherKeys()) {
+      Optional<Entry> found =
+          table.find(connection, Row.durable(former.key())).flatMap(former::meaningOf);
+      if (found.isPresent()) {
+        return new ResultRow(table, former.key()).addTo(connection, found.get());
+      }
+    }
+    return null;
   }
 
   /** Keeps the row with the result's receipt, unless the call failed and may be tried again. */

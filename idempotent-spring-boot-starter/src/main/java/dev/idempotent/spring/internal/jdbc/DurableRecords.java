@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -66,6 +67,16 @@ final class DurableRecords implements Durability, Ledger {
 
     Database database = Objects.requireNonNull(byOperation.get(operation.name()));
     return new DurableRecord(claim, database, properties).around(method, leftOut);
+  }
+
+  @Override
+  public @Nullable Object recordAll(
+      List<Claim> claims, ThrowingWork method, BiPredicate<Claim, Throwable> finishedBefore)
+      throws Throwable {
+    Operation operation = claims.get(0).call().operation();
+    Database database = Objects.requireNonNull(byOperation.get(operation.name()));
+    return new DurableBatch(claims, database, properties.jdbc().lifeOf(operation))
+        .around(method, finishedBefore);
   }
 
   @Override

@@ -26,9 +26,9 @@ final class OperationTables {
   private static final String STEP = "operation_id, ordinal, name, type_shape, result";
 
   /** Applications that share the tables are told apart by their keys' prefix. */
-private static final String OWN = "state = 'U' AND name = ? AND LEFT(key_text, ?) = ?";
+  private static final String OWN = "state = 'U' AND name = ? AND LEFT(key_text, ?) = ?";
 
-private final Table statements;
+  private final Table statements;
   private final String now;
   private final String select;
   private final String insert;
@@ -74,7 +74,8 @@ private final Table statements;
       return Optional.empty();
     }
     OperationRow operation = found.get(0).getKey();
-    return (operation.stage() == Stage.FINISHED || operation.stage() == Stage.ANSWERED) && found.get(0).getValue() <= 0
+    return (operation.stage() == Stage.FINISHED || operation.stage() == Stage.ANSWERED)
+            && found.get(0).getValue() <= 0
             && sweep(connection, row.id())
         ? find(connection, row)
         : Optional.of(operation);
@@ -138,14 +139,22 @@ private final Table statements;
   }
 
   /** Returns unfinished operations whose recovery is due, those that have waited longest first. */
-  List<OperationRow> due(Connection connection, String name, String prefix, int limit) throws SQLException {
+  List<OperationRow> due(Connection connection, String name, String prefix, int limit)
+      throws SQLException {
     return query(
         connection,
         OperationTables::operation,
-        select + OWN + " AND due_at <= " + now + " AND format_version = "
+        select
+            + OWN
+            + " AND due_at <= "
+            + now
+            + " AND format_version = "
             + FORMAT_VERSION
             + " ORDER BY due_at LIMIT ?",
-        name, length(prefix), prefix, limit);
+        name,
+        length(prefix),
+        prefix,
+        limit);
   }
 
   /** Puts its next recovery off, unless another instance has just done so. */
@@ -170,27 +179,38 @@ private final Table statements;
         row.id());
   }
 
-  Operations.Unfinished unfinished(Connection connection, String name, String prefix) throws SQLException {
+  Operations.Unfinished unfinished(Connection connection, String name, String prefix)
+      throws SQLException {
     return query(
             connection,
             (row, i) ->
                 new Operations.Unfinished(row.getLong(1), Duration.ofMillis(row.getLong(2))),
-            "SELECT COUNT(*), "
-                + now
-                + " - MIN(started_at) FROM idempotent_operation WHERE " + OWN, name, length(prefix), prefix)
+            "SELECT COUNT(*), " + now + " - MIN(started_at) FROM idempotent_operation WHERE " + OWN,
+            name,
+            length(prefix),
+            prefix)
         .get(0);
   }
 
   /** Returns unfinished operations in the order of the index, from just after the one given. */
-List<OperationRow> unfinishedAfter(Connection connection, long dueAt, String id, int limit) throws SQLException {
- return query(connection, OperationTables::operation, select + "state = 'U' AND due_at >= ? AND (due_at > ? OR id > ?) ORDER BY due_at, id LIMIT ?", dueAt, dueAt, id, limit);
-}
+  List<OperationRow> unfinishedAfter(Connection connection, long dueAt, String id, int limit)
+      throws SQLException {
+    return query(
+        connection,
+        OperationTables::operation,
+        select
+            + "state = 'U' AND due_at >= ? AND (due_at > ? OR id > ?) ORDER BY due_at, id LIMIT ?",
+        dueAt,
+        dueAt,
+        id,
+        limit);
+  }
 
-private int length(String text) {
- return statements.dialect == Dialect.H2 ? text.length() : text.codePointCount(0, text.length());
-}
+  private int length(String text) {
+    return statements.dialect == Dialect.H2 ? text.length() : text.codePointCount(0, text.length());
+  }
 
-boolean delete(Connection connection, Row row) throws SQLException {
+  boolean delete(Connection connection, Row row) throws SQLException {
     return update(connection, "DELETE FROM idempotent_operation WHERE id = ?", row.id());
   }
 

@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.jdbc;
 
-import java.util.Objects;
 import dev.idempotent.internal.guard.Causes;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.internal.jdbc.OperationRow.Step;
@@ -10,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Operations {
   final Database database;
-final OperationTables tables;
+  final OperationTables tables;
   private final String name;
   private final IdempotentProperties properties;
   private final Duration life;
@@ -36,8 +36,10 @@ final OperationTables tables;
     this.tables = tables;
     this.name = operation.name();
     this.properties = properties;
-    this.life = Collections.max(List.of(properties.jdbc().retention(), operation.ttl()));
-    this.resultLife = Collections.min(List.of(life, Objects.requireNonNullElse(properties.jdbc().resultRetention(), life)));
+    this.life = properties.jdbc().lifeOf(operation);
+    this.resultLife =
+        Collections.min(
+            List.of(life, Objects.requireNonNullElse(properties.jdbc().resultRetention(), life)));
   }
 
   /** Returns whether a statement gave up waiting for another holder's transaction. */
@@ -97,11 +99,11 @@ final OperationTables tables;
   }
 
   /** Gives a call its answer, however far its steps have come. */
-public CompletableFuture<Boolean> close(String key, byte[] receipt) {
- return finish(key, null, Integer.MAX_VALUE, receipt);
-}
+  public CompletableFuture<Boolean> close(String key, byte[] receipt) {
+    return finish(key, null, Integer.MAX_VALUE, receipt);
+  }
 
-/** Returns calls whose recovery is due, those that have waited longest first. */
+  /** Returns calls whose recovery is due, those that have waited longest first. */
   public CompletableFuture<List<OperationRow>> due(int limit) {
     return submit(connection -> tables.due(connection, name, properties.keyPrefix(), limit));
   }

@@ -1,10 +1,10 @@
 package dev.idempotent.spring.internal.jdbc;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -19,27 +19,30 @@ final class Sweeper implements AutoCloseable {
   private static final int BATCH = 500;
 
   private final List<Batch> kinds = new CopyOnWriteArrayList<>();
-private final Database database;
+  private final Database database;
   private final ScheduledExecutorService timer;
 
   @SuppressWarnings("FutureReturnValueIgnored") // A sweep catches its failures.
   Sweeper(Database database, Duration pause) {
     this.database = database;
-kinds.add(database.table::deleteExpired);
+    kinds.add(database.table::deleteExpired);
     CustomizableThreadFactory threads = new CustomizableThreadFactory("idempotent-sweeper-");
     threads.setDaemon(true);
     timer = Executors.newSingleThreadScheduledExecutor(threads);
     // The first comes early, for jobs that end within a minute.
     timer.scheduleWithFixedDelay(
-        () -> kinds.forEach(this::sweep), pause.toMillis() / 10, pause.toMillis(), TimeUnit.MILLISECONDS);
+        () -> kinds.forEach(this::sweep),
+        pause.toMillis() / 10,
+        pause.toMillis(),
+        TimeUnit.MILLISECONDS);
   }
 
   /** Has the rows of another table swept too. */
-void add(Batch kind) {
- kinds.add(kind);
-}
+  void add(Batch kind) {
+    kinds.add(kind);
+  }
 
-private void sweep(Batch kind) {
+  private void sweep(Batch kind) {
     try {
       int deleted;
       do {
@@ -47,7 +50,8 @@ private void sweep(Batch kind) {
       } while (deleted == BATCH);
     } catch (RuntimeException failure) {
       if (!timer.isShutdown()) {
-        LOG.warn("Could not delete expired rows of the idempotent starter; will try again", failure);
+        LOG.warn(
+            "Could not delete expired rows of the idempotent starter; will try again", failure);
       }
     }
   }
@@ -70,8 +74,8 @@ private void sweep(Batch kind) {
     timer.shutdownNow();
   }
 
-/** Sweeps at most so many rows that nobody has locked, and returns how many. */
-interface Batch {
- int sweep(Connection connection, int limit) throws SQLException;
-}
+  /** Sweeps at most so many rows that nobody has locked, and returns how many. */
+  interface Batch {
+    int sweep(Connection connection, int limit) throws SQLException;
+  }
 }

@@ -22,10 +22,10 @@ final class Table {
   static final String NAME = "idempotent_key";
   static final byte[] NO_RECEIPT = {};
 
-  private static final int FORMAT_VERSION = 1;
+  static final int FORMAT_VERSION = 1;
   private static final int MAX_ROUNDS = 20;
   private static final int PAGE = 1_000;
-  private static final String COLUMNS =
+  static final String COLUMNS =
       "format_version, state, owner_token, receipt, written_at, expires_at, id, key_text";
 
   final Dialect dialect;
@@ -199,7 +199,7 @@ final class Table {
     }
   }
 
-  private static Entry entry(ResultSet found, byte[] receipt) throws SQLException {
+  static Entry entry(ResultSet found, byte[] receipt) throws SQLException {
     if (found.getInt(1) != FORMAT_VERSION) {
       // A later release's row: in doubt, nothing runs twice.
       return new Entry(State.UNKNOWN, 0, Duration.ZERO, NO_RECEIPT);
@@ -214,7 +214,7 @@ final class Table {
     return new Entry(state, found.getLong(3), Duration.ofMillis(silence), receipt);
   }
 
-  private static String code(State state) {
+  static String code(State state) {
     return state.name().substring(0, 1);
   }
 

@@ -17,7 +17,7 @@ public final class Reading {
   private final Supplier<@Nullable String> caller;
   private final boolean asReleased;
   private FormerKey.@Nullable Kind revision;
-  
+
   private boolean comparing;
   private @Nullable Field stamp;
 
@@ -39,7 +39,7 @@ public final class Reading {
   }
 
   public @Nullable String caller() {
-    
+
     return caller.get();
   }
 
@@ -73,8 +73,6 @@ public final class Reading {
   public FormerKey.@Nullable Kind revision() {
     return revision;
   }
-
-  
 
   /** Returns a field that a constructor fills anew each time, if one was met. */
   public @Nullable Field stamp() {

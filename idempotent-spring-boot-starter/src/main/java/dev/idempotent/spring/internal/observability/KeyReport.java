@@ -29,7 +29,7 @@ record KeyReport(
     implements OperationResponseBody {
 
   static final String FREE = "free";
-static final String UNFINISHED = "unfinished";
+  static final String UNFINISHED = "unfinished";
   static final String IN_PROGRESS = "in_progress";
 
   /** Judges a holder by its silence alone. */
@@ -43,7 +43,9 @@ static final String UNFINISHED = "unfinished";
                 new KeyReport(
                     key,
                     state(entry),
-                    entry.state() == State.RUNNING && !entry.equals(Ledger.UNFINISHED) ? entry.silence().toString() : null,
+                    entry.state() == State.RUNNING && !entry.equals(Ledger.UNFINISHED)
+                        ? entry.silence().toString()
+                        : null,
                     false,
                     null,
                     null))
@@ -56,9 +58,9 @@ static final String UNFINISHED = "unfinished";
 
   private static String state(Entry holder) {
     if (holder.equals(Ledger.UNFINISHED)) {
- return UNFINISHED;
-}
-if (holder.state() == State.DONE) {
+      return UNFINISHED;
+    }
+    if (holder.state() == State.DONE) {
       return "done";
     }
     return WITHOUT_LEASE.isInProgress(holder) ? IN_PROGRESS : "outcome_unknown";

@@ -4,6 +4,7 @@ import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.Operation;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -231,6 +232,11 @@ public record IdempotentProperties(
       if (resultRetention != null) {
         Operation.checked("idempotent.jdbc.result-retention", resultRetention);
       }
+    }
+
+    /** Returns how long an operation's row is kept. */
+    public Duration lifeOf(Operation operation) {
+      return Collections.max(List.of(retention, operation.ttl()));
     }
   }
 

@@ -123,8 +123,8 @@ final class Recovery implements AutoCloseable {
           .filter(held -> held.state() == State.DONE)
           .ifPresent(
               done ->
-                  records.close(due.key(),
-                          done.result().length > 0 ? done.result() : due.request())
+                  records
+                      .close(due.key(), done.result().length > 0 ? done.result() : due.request())
                       .join());
       return;
     }

@@ -1,12 +1,12 @@
 package dev.idempotent.spring.internal.steps;
 
-import dev.idempotent.spring.internal.codec.Encryption;
 import static java.util.Objects.requireNonNull;
 
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.spring.internal.codec.Encryption;
 import dev.idempotent.spring.internal.codec.StoredResults;
 import dev.idempotent.spring.internal.jdbc.OperationRecords;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
@@ -36,7 +36,9 @@ final class Resumables implements Resumption {
                         .getIfAvailable(
                             () -> {
                               throw new IllegalArgumentException(
-                                  "resumable needs IdempotentReplayAutoConfiguration, which is excluded"); }), beans.getBean(Encryption.class)));
+                                  "resumable needs IdempotentReplayAutoConfiguration, which is excluded");
+                            }),
+                    beans.getBean(Encryption.class)));
   }
 
   @Override

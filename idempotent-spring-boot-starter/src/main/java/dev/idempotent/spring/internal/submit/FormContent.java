@@ -1,7 +1,7 @@
 package dev.idempotent.spring.internal.submit;
 
-import dev.idempotent.spring.internal.policy.SentRequest;
 import dev.idempotent.spring.internal.key.Fingerprint;
+import dev.idempotent.spring.internal.policy.SentRequest;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
@@ -39,7 +39,8 @@ final class FormContent {
       } catch (IOException | ServletException | IllegalStateException multipartIsOff) {
         return null;
       }
-    } else if (SentRequest.hasBody(request.getContentLengthLong(), request::getHeader) && !hasType(request, MediaType.APPLICATION_FORM_URLENCODED_VALUE)) {
+    } else if (SentRequest.hasBody(request.getContentLengthLong(), request::getHeader)
+        && !hasType(request, MediaType.APPLICATION_FORM_URLENCODED_VALUE)) {
       return null;
     }
     Map<String, String[]> fields = new HashMap<>(request.getParameterMap());
@@ -63,8 +64,6 @@ final class FormContent {
       }
     }
   }
-
-  
 
   private static boolean hasType(HttpServletRequest request, String type) {
     return StringUtils.startsWithIgnoreCase(request.getContentType(), type);

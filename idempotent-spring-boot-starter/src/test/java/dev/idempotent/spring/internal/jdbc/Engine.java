@@ -17,8 +17,6 @@ public enum Engine {
   MARIADB,
   H2;
 
-  
-
   public Db newDatabase() {
     return switch (this) {
       case POSTGRESQL -> Db.of(DatabaseServer.postgres().newDatabase());
@@ -28,8 +26,6 @@ public enum Engine {
               "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=20000", "sa");
     };
   }
-
-  
 
   /** An empty database. */
   public record Db(String url, String user) {

@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.observability;
 
-import dev.idempotent.Idempotent;
 import static dev.idempotent.spring.internal.observability.Payments.SUCCEED;
 import static dev.idempotent.spring.internal.observability.Payments.TIME_OUT;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.awaitility.Awaitility.await;
 
 import dev.idempotent.Idempotency;
+import dev.idempotent.Idempotent;
 import dev.idempotent.servers.Ports;
 import dev.idempotent.servers.Programs;
 import dev.idempotent.spring.testing.Gate;
@@ -39,7 +39,8 @@ class MetersTest {
   private final MeterRegistry meters = app.getBean(MeterRegistry.class);
 
   private static TestApp measured() {
-    return TestApp.of(Payments.class, Spans.class, Stepwise.class).withJdbc()
+    return TestApp.of(Payments.class, Spans.class, Stepwise.class)
+        .withJdbc()
         .with("Metrics", "CompositeMeterRegistry", "PrometheusMetricsExport", "Observation");
   }
 
@@ -193,8 +194,8 @@ class MetersTest {
     }
   }
 
-static class Stepwise {
- @Idempotent(name = "stepwise", resumable = true)
- public void pay() {}
-}
+  static class Stepwise {
+    @Idempotent(name = "stepwise", resumable = true)
+    public void pay() {}
+  }
 }

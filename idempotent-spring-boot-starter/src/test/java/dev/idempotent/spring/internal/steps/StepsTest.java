@@ -326,7 +326,7 @@ class StepsTest {
     assertThat(Keys.derived("idem:pay:order-1", "charge"))
         .isEqualTo("42565b79-9f9a-811c-83c3-8359900029b1");
     key = "order-1";
-String id = "o:" + Hash.of(whole("replayed"));
+    String id = "o:" + Hash.of(whole("replayed"));
     sql.update(
         "INSERT INTO idempotent_operation VALUES (?, 1, ?, 'replayed', 'U', ?, ?, 0, 0, 0, 0)",
         id,
@@ -381,6 +381,4 @@ String id = "o:" + Hash.of(whole("replayed"));
         String.class,
         whole("replayed"));
   }
-
-
 }
