@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /**
  * A database on this JVM's PostgreSQL or MariaDB server, which does not wait for its disk. The
@@ -42,6 +43,19 @@ public final class DatabaseServer {
     return shared.computeIfAbsent(
         "mariadb",
         scheme -> new DatabaseServer(scheme, startMariadb(), "mysql", "root").newDatabase());
+  }
+
+  /** MySQL, if the setting {@code mysql.program} names its {@code mysqld}, and else MariaDB. */
+  public static DatabaseServer mysqlOrMariadb() {
+    return Settings.get("mysql.program")
+        .map(
+            program ->
+                shared.computeIfAbsent(
+                    "mysql",
+                    scheme ->
+                        new DatabaseServer(scheme, startMysql(program), "mysql", "root")
+                            .newDatabase()))
+        .orElseGet(DatabaseServer::mariadb);
   }
 
   /** An empty database on the same server. */
@@ -116,6 +130,33 @@ public final class DatabaseServer {
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     builder.environment().putAll(Map.of("PGDATA", directory + "/data", "LC_ALL", "C"));
     return new Child(builder);
+  }
+
+  private static int startMysql(String program) {
+    int port = Ports.free();
+    Path mysqld = Programs.find(program, "mysql-server");
+    Path directory = Scratch.directory("mysql");
+    List<String> args =
+        new ArrayList<>(
+            List.of(
+                "--no-defaults",
+                "--datadir=" + directory + "/data",
+                "--innodb-flush-log-at-trx-commit=0",
+                "--sync-binlog=0",
+                "--max-connections=300",
+                "--mysqlx=OFF",
+                "--bind-address=" + Ports.HOST,
+                "--port=" + port,
+                "--socket=" + directory + "/sock"));
+    if (Programs.isRoot()) {
+      args.add("--user=root");
+    }
+    new Child(
+            Programs.command(
+                mysqld, Stream.concat(args.stream(), Stream.of("--initialize-insecure")).toList()))
+        .awaitSuccess();
+    new Child(Programs.command(mysqld, args)).awaitLine("ready for connections");
+    return port;
   }
 
   private static int startMariadb() {

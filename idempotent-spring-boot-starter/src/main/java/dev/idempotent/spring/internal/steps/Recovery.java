@@ -124,11 +124,7 @@ final class Recovery implements AutoCloseable {
           .ifPresent(
               done ->
                   records
-                      .finish(
-                          due.key(),
-                          null,
-                          Integer.MAX_VALUE,
-                          done.result().length > 0 ? done.result() : due.request())
+                      .close(due.key(), done.result().length > 0 ? done.result() : due.request())
                       .join());
       return;
     }

@@ -6,6 +6,7 @@ import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.spring.internal.codec.Encryption;
 import dev.idempotent.spring.internal.codec.StoredResults;
 import dev.idempotent.spring.internal.jdbc.OperationRecords;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
@@ -36,7 +37,8 @@ final class Resumables implements Resumption {
                             () -> {
                               throw new IllegalArgumentException(
                                   "resumable needs IdempotentReplayAutoConfiguration, which is excluded");
-                            })));
+                            }),
+                    beans.getBean(Encryption.class)));
   }
 
   @Override
