@@ -33,10 +33,11 @@ final class Answers {
     Replay replay = call.replay();
     Receipt receipt =
         replay == null || holder.state() == State.UNKNOWN ? null : Receipt.parse(holder.result());
-    if (receipt != null && !call.isFromCallerOf(receipt)) {
+    boolean otherCaller = receipt != null && !call.isFromCallerOf(receipt);
+    if (otherCaller && holder.state() == State.DONE) {
       return refuse(Outcome.DUPLICATE_REQUEST, ErrorCode.DUPLICATE_REQUEST, cause);
     }
-    if (receipt != null && !call.isRequestOf(receipt)) {
+    if (otherCaller || (receipt != null && !call.isRequestOf(receipt))) {
       return refuse(Outcome.KEY_REUSED, ErrorCode.KEY_REUSED, cause);
     }
     if (call.operation().isInProgress(holder)) {

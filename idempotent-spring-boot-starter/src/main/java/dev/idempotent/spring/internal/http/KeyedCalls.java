@@ -69,21 +69,23 @@ final class KeyedCalls {
       Callable<String> lateDigest,
       Reply errorStatus) {
     Reading.Formula chosen = invocation.policy().sameness().request();
+    Reading.Formula sent =
+        chosen != null
+            ? chosen
+            : (arguments, reading) ->
+                request.without(invocation.policy().sameness().leftOut()).hash(reading);
+    String issuer = callers.issuerOf(origin);
     Sameness sameness =
         new Sameness(
             (arguments, reading) -> Keys.part(Objects.toString(reading.caller(), "")) + ":" + key,
-            chosen != null
-                ? chosen
-                : (arguments, reading) ->
-                    request.without(invocation.policy().sameness().leftOut()).hash(reading),
+            // An unfinished operation has no stored response that could hold the issuer.
+            invocation.policy().operation().resumable()
+                ? (arguments, reading) -> sent.apply(arguments, reading) + issuer
+                : sent,
             false,
             null);
     Responses codec =
-        new Responses(
-            chosen != null ? null : lateDigest,
-            callers.issuerOf(origin),
-            callers,
-            calls.wording(origin));
+        new Responses(chosen != null ? null : lateDigest, issuer, callers, calls.wording(origin));
     return calls.keyed(invocation, origin, "#header", sameness, codec, errorStatus);
   }
 

@@ -21,10 +21,12 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.converter.HttpMessageNotReadableException;
 import org.springframework.http.server.ServletServerHttpRequest;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
+import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.ModelAndView;
 
@@ -85,6 +87,15 @@ record MvcStack(KeyedCalls keyed, CoveredRequests covered, Calls calls, Driver d
     } catch (IOException failure) {
       throw new HttpMessageNotReadableException(
           "Could not read the request's body", failure, new ServletServerHttpRequest(request));
+    }
+    Policy policy = invocation.policy();
+    if (request.isStreamed()
+        && policy.operation().resumable()
+        && policy.sameness().request() == null) {
+      // It could be compared only after the steps of another request had been taken up.
+      throw new ResponseStatusException(
+          HttpStatusCode.valueOf(413),
+          "A streamed body of a resumable operation can have 1 MB at most");
     }
     Call call =
         keyed.call(

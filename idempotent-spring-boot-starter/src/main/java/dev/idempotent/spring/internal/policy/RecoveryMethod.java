@@ -14,6 +14,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.util.ClassUtils;
 
 /** A method with {@link IdempotentRecovery}, and the name of its bean. */
 public record RecoveryMethod(String bean, AnnotatedMethod method) {
@@ -70,6 +71,13 @@ public record RecoveryMethod(String bean, AnnotatedMethod method) {
         (method.method().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL))
             != 0,
         "it is called through its bean, so it must not be private, static or final");
+    Checks.refuseIf(
+        AopUtils.isJdkDynamicProxy(beans.getSingleton(bean))
+            && method
+                .method()
+                .equals(
+                    ClassUtils.getInterfaceMethodIfPossible(method.method(), method.beanClass())),
+        "its bean's proxy has only the methods of its interfaces; declare it in one");
     Checks.refuseIf(
         method.isAsync() || ResultKind.of(method).endsLater(),
         "the operation is finished when it returns; do the work on its own thread, and make it void");

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.policy;
 
+import dev.idempotent.OnDuplicate;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.key.Reading;
 import java.util.Objects;
@@ -57,7 +58,8 @@ public record Sameness(
             ? defaultKey(declared, arguments)
             : expressions.key("key", declared.key),
         request(declared, arguments, expressions),
-        declared.shared && replays,
+        // Without a replay, a resumable call is open to any caller, as a retry after a failure is.
+        replays && (declared.shared || declared.operation.onDuplicate() != OnDuplicate.REPLAY),
         byArguments ? arguments.sent() : null,
         arguments.leftOut());
   }

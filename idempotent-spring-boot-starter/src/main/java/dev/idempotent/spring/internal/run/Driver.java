@@ -84,7 +84,7 @@ public final class Driver {
     Throwable failure = ending.failure();
     if (failure == null) {
       CompletableFuture<Answer> answer = call.claim.end(ending);
-      return steps != null && ending.hasReturned()
+      return steps != null && ending.hasReturned() && !call.claim.isDuplicate()
           ? answer.thenCombine(steps.returned(), (given, recorded) -> given)
           : answer;
     }

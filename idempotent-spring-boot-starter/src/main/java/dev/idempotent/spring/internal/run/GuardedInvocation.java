@@ -1,7 +1,6 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.internal.policy.Policy;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -89,15 +88,14 @@ public final class GuardedInvocation {
     if (check != null) {
       check.run();
     }
-    List<RunningCall> calls =
-        call == null ? outerCalls : RunningCall.concat(outerCalls, List.of(call));
+    List<RunningCall> calls = call == null ? outerCalls : with(call);
     if (position + 1 < policies.size()) {
       GuardedInvocation next =
           new GuardedInvocation(invocation, fronts, policies, position + 1, calls, later, null);
       return Objects.requireNonNull(fronts.get(next.policy().type())).invoke(next);
     }
     invocation.setUserAttribute(RUNNING, calls);
-    List<RunningCall> before = RunningCall.enter(resumableLast(calls));
+    List<RunningCall> before = RunningCall.enter(calls);
     try {
       // AspectJ advice further in looks for its invocation on the thread.
       Object result =
@@ -112,13 +110,18 @@ public final class GuardedInvocation {
     }
   }
 
-  /** Where a method has several guards, its code is to get the one that can have steps. */
-  private static List<RunningCall> resumableLast(List<RunningCall> calls) {
-    return calls.size() < 2
-        ? calls
-        : calls.stream()
-            .sorted(Comparator.comparing(call -> call.claim.call().operation().resumable()))
-            .toList();
+  /**
+   * Of a method's calls, its code gets the last. That must be the one that can have steps, and
+   * should not be one whose key comes again with each equal request.
+   */
+  private List<RunningCall> with(RunningCall call) {
+    boolean yields =
+        !outerCalls.isEmpty()
+            && (policy().type() == Policy.Type.NO_REPEAT_SUBMIT
+                || outerCalls.get(outerCalls.size() - 1).claim.call().operation().resumable());
+    return yields
+        ? RunningCall.concat(List.of(call), outerCalls)
+        : RunningCall.concat(outerCalls, List.of(call));
   }
 
   /** For our other advice: returns the calls under which the method was last entered. */

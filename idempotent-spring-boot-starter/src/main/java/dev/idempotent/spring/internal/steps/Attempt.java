@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.util.Assert;
@@ -33,6 +34,10 @@ final class Attempt implements Resumption.Steps {
   private final Set<String> reached = ConcurrentHashMap.newKeySet();
   private final Set<String> failed = ConcurrentHashMap.newKeySet();
   private final Set<Thread> inStep = ConcurrentHashMap.newKeySet();
+
+  /** Remote steps whose work has begun, and whose result is not on record. */
+  private final Set<String> unconfirmed = ConcurrentHashMap.newKeySet();
+
   private volatile boolean answered;
 
   /** Whether a commit has failed, which may stand all the same. */
@@ -64,6 +69,7 @@ final class Attempt implements Resumption.Steps {
           if (earlier != null) {
             return earlier;
           }
+          unconfirmed.add(stored);
           Object result;
           try {
             result = work.call();
@@ -99,7 +105,9 @@ final class Attempt implements Resumption.Steps {
   private @Nullable Object run(String name, Type type, Recording recording) throws Exception {
     try {
       resumable.transactions().requireIdle();
-      Object result = read(recording.record(name), type);
+      Step step = recording.record(name);
+      unconfirmed.remove(name);
+      Object result = read(step, type);
       failed.remove(name);
       return result;
     } catch (Throwable failure) {
@@ -139,6 +147,7 @@ final class Attempt implements Resumption.Steps {
 
   /** Puts the operation on record before remote work has any effect. */
   private Optional<Step> announce(String name) {
+    history.refreshIfOld();
     Optional<Step> earlier = recordedOrAllowed(name);
     if (earlier.isEmpty()) {
       writeOrWait(history::open);
@@ -154,6 +163,18 @@ final class Attempt implements Resumption.Steps {
       return earlier;
     }
     resumable.transactions().requireIdle();
+    if (history.isAnswered()) {
+      LogFactory.getLog(Attempt.class)
+          .error(
+              "The remote step "
+                  + step.name()
+                  + " of "
+                  + key()
+                  + " took effect after another holder had finished the operation without it. Check what the other service did.");
+    } else {
+      writeOrWait(history::open);
+      history.committed();
+    }
     writeOrWait(() -> history.append(step));
     history.appended(step);
     return step;
@@ -161,6 +182,10 @@ final class Attempt implements Resumption.Steps {
 
   private Optional<Step> recordedOrAllowed(String name) {
     Step step = history.get(name);
+    if (step == null && history.wasTakenAnotherWay(reached)) {
+      // A retry starts afresh, and so sees all that has happened.
+      throw call.wording().error(ErrorCode.REQUEST_IN_PROGRESS, null);
+    }
     if (step == null && !history.allowsStepAfter(reached)) {
       throw resumable.stuck(
           call,
@@ -261,15 +286,27 @@ final class Attempt implements Resumption.Steps {
   /** Called when the key completes. If this write is lost, recovery or a retry makes up for it. */
   CompletableFuture<?> answer(byte[] receipt) {
     answered = true;
+    // A method that has returned before its steps has left the operation where it was.
+    return reached.isEmpty() && used.isEmpty() && failed.isEmpty() && history.isUnfinished()
+        ? completedFuture(null)
+        : finish(receipt);
+  }
+
+  private CompletableFuture<?> finish(byte @Nullable [] receipt) {
+    unconfirmed.forEach(step -> resumable.endedWithout(step, key()));
     return history.finish(receipt);
   }
 
-  /** A failure that is returned for a step that threw, such as a 503, finishes nothing. */
+  /** A returned failure finishes the operation only if it follows from steps that all went well. */
   @Override
   public CompletableFuture<?> returned() {
-    return answered || !failed.isEmpty()
-        ? completedFuture(null)
-        : history.finish(null).exceptionally(lost -> null);
+    boolean settled =
+        !answered
+            && !reached.isEmpty()
+            && failed.isEmpty()
+            && inStep.isEmpty()
+            && history.isCoveredBy(reached);
+    return settled ? finish(null).exceptionally(lost -> null) : completedFuture(null);
   }
 
   boolean isUnfinished() {
@@ -279,7 +316,7 @@ final class Attempt implements Resumption.Steps {
   /** Called when a recovery has returned. */
   void recovered() {
     answered = true;
-    history.finish(null).join();
+    finish(null).join();
   }
 
   private interface Recording {

@@ -12,12 +12,14 @@ import dev.idempotent.spring.internal.jdbc.Operations;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,20 +29,25 @@ import org.jspecify.annotations.Nullable;
  * another's step, having been frozen past its lease, cannot record one before it has read that.
  */
 final class History {
+  private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   private final Call call;
   private final Operations records;
   private final Map<String, Step> steps = new LinkedHashMap<>();
+
+  /** The steps that another holder has recorded since this attempt began. */
+  private final Set<String> othersSteps = new HashSet<>();
+
+  private long readAt = System.nanoTime();
   private String key;
   private @Nullable OperationRow row;
   private @Nullable Stage stage;
 
-  /**
-   * Reads the record, under the call's key or else under a former one that is this call's alone.
-   */
-  History(Call call, Operations records) {
+  /** Reads the record, under this key or else under a former one that is this call's alone. */
+  History(Call call, String ownKey, Operations records) {
     this.call = call;
     this.records = records;
-    this.key = call.key();
+    this.key = ownKey;
     Iterator<FormerKey> formers =
         call.otherKeys().stream()
             .filter(former -> former.kind() != FormerKey.Kind.SHARED)
@@ -78,13 +85,37 @@ final class History {
   /** Reads the record again, and returns whether another holder has added to it. */
   boolean refresh() {
     Stage before = stage;
-    int known = steps.size();
+    Set<String> known = Set.copyOf(steps.keySet());
+    readAt = System.nanoTime();
     Optional<OperationRow> found = records.find(key);
     if (found.isPresent() && !call.repeats(found.get().request())) {
       throw call.wording().error(ErrorCode.KEY_REUSED, null);
     }
     found.ifPresent(this::take);
-    return stage != before || steps.size() > known;
+    steps.keySet().stream().filter(name -> !known.contains(name)).forEach(othersSteps::add);
+    return stage != before || steps.size() > known.size();
+  }
+
+  /** Reads the record again if so much time has passed that the key may have had another holder. */
+  void refreshIfOld() {
+    if (System.nanoTime() - readAt > FRESH_NANOS) {
+      refresh();
+    }
+  }
+
+  /**
+   * Returns whether another holder has meanwhile recorded a step that this attempt has passed by.
+   */
+  boolean wasTakenAnotherWay(Set<String> reached) {
+    return !reached.containsAll(othersSteps);
+  }
+
+  boolean isCoveredBy(Set<String> reached) {
+    return reached.containsAll(steps.keySet());
+  }
+
+  boolean isAnswered() {
+    return stage == Stage.ANSWERED;
   }
 
   boolean isUnfinished() {
@@ -106,7 +137,7 @@ final class History {
   boolean allowsStepAfter(Set<String> reached) {
     return stage == null
         || stage == Stage.UNFINISHED
-        || (stage == Stage.FINISHED && reached.containsAll(steps.keySet()));
+        || (stage == Stage.FINISHED && isCoveredBy(reached));
   }
 
   /** Has the operation on record as unfinished, once {@link #committed} is called. */
@@ -128,6 +159,7 @@ final class History {
   }
 
   void appended(Step step) {
+    readAt = System.nanoTime();
     steps.put(step.name(), step);
   }
 

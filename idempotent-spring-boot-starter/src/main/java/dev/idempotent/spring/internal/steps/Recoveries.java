@@ -2,7 +2,6 @@ package dev.idempotent.spring.internal.steps;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.RecoveryMethod;
 import dev.idempotent.spring.internal.run.Driver;
@@ -19,7 +18,7 @@ final class Recoveries implements SmartLifecycle {
   private final ConfigurableListableBeanFactory beans;
   private final Resumables resumables;
   private final Driver driver;
-  private final Guard guard;
+
   private final Duration after;
   private volatile @Nullable List<Recovery> running;
 
@@ -27,12 +26,11 @@ final class Recoveries implements SmartLifecycle {
       ConfigurableListableBeanFactory beans,
       Resumables resumables,
       Driver driver,
-      Guard guard,
       IdempotentProperties properties) {
     this.beans = beans;
     this.resumables = resumables;
     this.driver = driver;
-    this.guard = guard;
+
     this.after = properties.recovery().after();
   }
 
@@ -47,7 +45,6 @@ final class Recoveries implements SmartLifecycle {
                         requireNonNull(resumables.byName().get(each.getKey())),
                         call -> invoke(each.getValue(), call),
                         driver,
-                        guard,
                         after))
             .toList();
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.CallerTransaction;
-import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.internal.guard.Outcome;
 import dev.idempotent.spring.internal.jdbc.OperationRow;
@@ -13,7 +12,6 @@ import dev.idempotent.spring.internal.jdbc.Operations;
 import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.Reply;
 import dev.idempotent.spring.internal.run.RunningCall;
-import dev.idempotent.store.State;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -42,7 +40,7 @@ final class Recovery implements AutoCloseable {
   private final Operation operation;
   private final Driver.Work method;
   private final Driver driver;
-  private final Guard guard;
+
   private final Duration after;
   private final ScheduledExecutorService threads;
   private final AtomicLong nextLine = new AtomicLong(System.nanoTime());
@@ -54,7 +52,6 @@ final class Recovery implements AutoCloseable {
       Resumable resumable,
       Driver.Work method,
       Driver driver,
-      Guard guard,
       Duration after) {
     Operation own = resumable.operation();
     this.resumables = resumables;
@@ -67,7 +64,7 @@ final class Recovery implements AutoCloseable {
             .build();
     this.method = method;
     this.driver = driver;
-    this.guard = guard;
+
     this.after = after;
     CustomizableThreadFactory factory = new CustomizableThreadFactory("idempotent-recovery-");
     factory.setDaemon(true);
@@ -101,31 +98,16 @@ final class Recovery implements AutoCloseable {
   }
 
   private void recover(OperationRow due) {
-    // It has no answer to store, so it frees the key: a client that returns makes one from the
-    // steps.
-    Call call =
-        new Call(
-            operation,
-            due.key(),
-            List.of(),
-            result -> true,
-            null,
-            CallerTransaction.NONE,
-            code -> code.text(Locale.ENGLISH));
-    Answer answer = driver.run(call, Reply.NONE, this::finish);
-    if (answer.outcome() != Outcome.RELEASED) {
-      // Someone else holds the key, or has completed it and could not say so in the row.
+    Answer answer = run(due.key(), due);
+    if (answer.outcome() == Outcome.DUPLICATE_REQUEST) {
+      // The key was completed and the operation was not, as by a fallback or a lost write. That
+      // keeps
+      // clients out, so only other recoveries remain to be.
       answer.report();
-      guard
-          .store()
-          .find(due.key())
-          .join()
-          .filter(held -> held.state() == State.DONE)
-          .ifPresent(
-              done ->
-                  records
-                      .close(due.key(), done.result().length > 0 ? done.result() : due.request())
-                      .join());
+      answer = run(due.key() + "#recovery", due);
+    }
+    if (answer.outcome() != Outcome.RELEASED) {
+      answer.report();
       return;
     }
     try {
@@ -144,8 +126,24 @@ final class Recovery implements AutoCloseable {
     }
   }
 
-  private @Nullable Object finish(RunningCall call) throws Throwable {
-    Attempt attempt = resumables.begin(call.claim());
+  /**
+   * It has no answer to store, so it frees the key: a client that returns makes one from the steps.
+   */
+  private Answer run(String key, OperationRow due) {
+    Call call =
+        new Call(
+            operation,
+            key,
+            List.of(),
+            result -> true,
+            null,
+            CallerTransaction.NONE,
+            code -> code.text(Locale.ENGLISH));
+    return driver.run(call, Reply.NONE, running -> finish(running, due));
+  }
+
+  private @Nullable Object finish(RunningCall call, OperationRow due) throws Throwable {
+    Attempt attempt = resumables.begin(call.claim(), due.key());
     // A client may have finished it since it was found due.
     if (attempt.isUnfinished()) {
       call.resume(attempt);

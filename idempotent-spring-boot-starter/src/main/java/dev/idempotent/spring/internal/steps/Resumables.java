@@ -63,12 +63,17 @@ final class Resumables implements Resumption {
 
   @Override
   public Attempt begin(Claim claim) {
+    return begin(claim, claim.call().key());
+  }
+
+  /** Begins an attempt of the operation that is on record under this key. */
+  Attempt begin(Claim claim, String key) {
     Call call = claim.call();
     Resumable resumable = requireNonNull(byName.get(call.operation().name()));
     resumable.transactions().requireIdle();
     History history;
     try {
-      history = new History(call, resumable.records());
+      history = new History(call, key, resumable.records());
     } catch (DataAccessException unreachable) {
       throw call.wording().error(ErrorCode.STORE_UNAVAILABLE, unreachable);
     }

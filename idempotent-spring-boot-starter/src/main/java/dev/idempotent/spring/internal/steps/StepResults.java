@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.steps;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.idempotent.internal.guard.Hash;
@@ -19,6 +20,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -28,8 +32,8 @@ import org.springframework.util.ReflectionUtils;
 
 /**
  * Turns steps' results into their stored form and back. Jackson would fill a renamed field with
- * null or 0, so a step keeps the shape of its type. After that has changed, a result is handed out
- * only if the new type is written to the very same bytes.
+ * null or 0, so what is read is written again and compared: byte for byte if the type's fields have
+ * changed since, and else by its member names, as a set may come out in another order.
  */
 final class StepResults {
   private static final Replay.Codec BYTES =
@@ -44,6 +48,8 @@ final class StepResults {
           return stored;
         }
       };
+
+  private static final Pattern MEMBER = Pattern.compile("\"[^\"\\\\]{1,200}+\":");
 
   private final StoredResults results;
   private final Encryption encryption;
@@ -89,8 +95,10 @@ final class StepResults {
     byte[] plain = (byte[]) requireNonNull(cipher(key, step.name()).decode(step.result()));
     try {
       Object result = form.codec.decode(plain);
+      byte[] again = requireNonNull(form.codec.encode(result));
       if (form.shape.equals(step.shape())
-          || (result != null && Arrays.equals(form.codec.encode(result), plain))) {
+          ? Arrays.equals(again, plain) || members(again).containsAll(members(plain))
+          : result != null && Arrays.equals(again, plain)) {
         return result;
       }
     } catch (Exception failure) {
@@ -107,6 +115,14 @@ final class StepResults {
   /** Fails for a type that cannot be stored, which is better known before the work runs. */
   void check(Type type) {
     formOf(type);
+  }
+
+  private static Set<String> members(byte[] json) {
+    return MEMBER
+        .matcher(new String(json, UTF_8))
+        .results()
+        .map(MatchResult::group)
+        .collect(Collectors.toSet());
   }
 
   private static boolean isVoid(Type type) {

@@ -105,6 +105,22 @@ class AmongOthersTest {
   }
 
   @Test
+  void twoEqualRequestsWithDifferentHeadersGetDifferentKeys() {
+    assertThat(new Http(TestApp.url(app)).post("/key", "", "Idempotency-Key", key).body())
+        .isEqualTo(Keys.derived(TestApp.prefix(app) + "first:key#header::" + key, "charge"));
+  }
+
+  @Test
+  void aBodyThatIsTooLongToCompareBeforeTheStepsIsRefused() {
+    assertThat(
+            new Http(TestApp.url(app))
+                .post("/stacked/" + key, " ".repeat((1 << 20) + 1), "Idempotency-Key", key)
+                .statusCode())
+        .isEqualTo(413);
+    assertThat(PROVIDER.chargesOf(key)).isZero();
+  }
+
+  @Test
   void anEntityIsAResultAndAFailedFlushRecordsNothing() {
     assertThatThrownBy(() -> payments.issue(key, "x".repeat(300)))
         .isInstanceOf(DataAccessException.class);
@@ -162,6 +178,13 @@ class AmongOthersTest {
           call.remoteStep("inside", String.class, remoteKey -> echo.key(url, null)),
           call.remoteStep("own", String.class, remoteKey -> echo.key(url, "own")),
           echo.key(url, null));
+    }
+
+    @PostMapping("/key")
+    @IdempotencyKey(name = "key")
+    @NoRepeatSubmit
+    public String keyForTheProvider() {
+      return IdempotentCall.current().keyFor("charge");
     }
 
     @PostMapping("/echo")

@@ -119,7 +119,7 @@ class RecoveryTest {
   }
 
   @Test
-  void itLeavesARunningCallAloneAndDoesNotRepeatOneWhoseKeyIsDone() {
+  void itLeavesARunningCallAloneAndFinishesOneWhoseKeyAloneIsDone() {
     ConfigurableApplicationContext app =
         start(Engine.H2.newDatabase(), "redis", Checkout.class, Finishing.class);
     Checkout checkout = app.getBean(Checkout.class);
@@ -140,13 +140,16 @@ class RecoveryTest {
             },
             () -> checkout.pay("slow", 5));
 
+    assertThat(RECOVERED).isEmpty();
+
     // As if the write that finishes it had been lost.
     sql.update("UPDATE idempotent_operation SET state = 'U', receipt = request, due_at = 0");
     await().atMost(PATIENCE).until(() -> Checkout.unfinished(sql) == 0);
 
     TestApp.store(app).remove(prefix + "pay:slow").join();
     assertThat(checkout.pay("slow", 5)).isEqualTo(receipt);
-    assertThat(RECOVERED).isEmpty();
+    assertThat(RECOVERED).containsExactly("slow");
+    Checkout.assertPaidOnce(sql, provider, "slow");
   }
 
   private ConfigurableApplicationContext start(Engine.Db db, String store, Class<?>... beans) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.idempotent.IdempotentCall;
 import dev.idempotent.internal.guard.Hash;
 import dev.idempotent.internal.guard.Keys;
@@ -48,6 +49,8 @@ class StepsTest {
   record Charge(String id, long cents) {}
 
   record Moved(String id, long cents) {}
+
+  record RenamedInJson(String id, @JsonProperty("amount") Long cents) {}
 
   record Renamed(String id, long amount) {}
 
@@ -159,7 +162,8 @@ class StepsTest {
   void aChangedResultTypeGivesTheSameValueOrAnError(CapturedOutput log) throws Exception {
     cut(call -> call.step("charge", Charge.class, () -> note("charge", new Charge("c", 5))).id());
 
-    for (Class<?> other : List.of(Renamed.class, Grown.class, String.class, Long.class)) {
+    for (Class<?> other :
+        List.of(RenamedInJson.class, Renamed.class, Grown.class, String.class, Long.class)) {
       assertRefused(
           "result_unavailable",
           () -> pay(call -> String.valueOf(call.step("charge", other, () -> note("again", null)))));
@@ -220,6 +224,54 @@ class StepsTest {
     assertThat(state()).isEqualTo("F");
     assertThat(pay(declined)).isEqualTo("failed");
     assertThat(ran).containsExactly("charge");
+  }
+
+  @Test
+  void aReturnFromBeforeTheStepsFinishesNothing() throws Exception {
+    cut(steps("open", "charge"));
+    pay(call -> "failed");
+    pay(call -> call.resultOf("open", String.class).isPresent() ? "failed" : "");
+    pay(call -> "has a payment already");
+    assertThat(state()).isEqualTo("U");
+  }
+
+  @Test
+  void goingOnAfterARemoteStepThrewGetsAWarning(CapturedOutput log) throws Exception {
+    pay(
+        call -> {
+          assertThatThrownBy(() -> call.remoteStep("swallowed", remoteKey -> Cuts.fail()))
+              .isInstanceOf(Cuts.Cut.class);
+          return "pending";
+        });
+    assertThat(log).contains("its remote step swallowed threw", whole("replayed"));
+  }
+
+  @Test
+  void aHolderThatWasOvertakenByACancellationDoesNotGoOn() {
+    assertRefused(
+        "request_in_progress",
+        () ->
+            pay(
+                call -> {
+                  steps("open").run(call);
+                  call.remoteStep(
+                      "charge",
+                      remoteKey -> {
+                        TestApp.store(app).remove(whole("replayed")).join();
+                        new SimpleAsyncTaskExecutor()
+                            .submitCompletable(
+                                () ->
+                                    pay(
+                                        other ->
+                                            steps("open", "cancel").run(other).isEmpty()
+                                                ? ""
+                                                : "failed"))
+                            .join();
+                      });
+                  return steps("close").run(call);
+                }));
+    assertThat(ran).containsExactly("open", "cancel");
+    assertThat(state()).as("charged after all, so someone must look").isEqualTo("U");
   }
 
   @Test
