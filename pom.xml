@@ -20,6 +20,7 @@
     <module>idempotent-core</module>
     <module>idempotent-test-servers</module>
     <module>idempotent-spring-boot-starter</module>
+    <module>kotlin-tests</module>
     <module>idempotent-sample-app</module>
     <module>idempotent-benchmarks</module>
   </modules>

@@ -288,6 +288,14 @@
       <id>linkage</id>
       <dependencies>
         <dependency>
+          <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>kotlin-reflect</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.jetbrains.kotlinx</groupId>
+          <artifactId>kotlinx-coroutines-reactor</artifactId>
+        </dependency>
+        <dependency>
           <groupId>org.springframework.security</groupId>
           <artifactId>spring-security-oauth2-core</artifactId>
         </dependency>

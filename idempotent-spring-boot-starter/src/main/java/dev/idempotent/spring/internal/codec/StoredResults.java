@@ -56,6 +56,10 @@ public final class StoredResults {
     Class<?> type = declared.toClass();
     if (type == void.class || type == Void.class) {
       return new ResultLayer.Nothing();
+    } else if (type.getName().equals("kotlin.Unit")) {
+      return new KotlinLayers.OnlyUnit();
+    } else if (type.getName().equals("kotlin.Result")) {
+      return new KotlinLayers.Success(layer(declared.getGeneric(), log, sent));
     } else if (type == Optional.class) {
       return new ResultLayer.Maybe(layer(declared.getGeneric(), log, sent));
     } else if (type.getName().equals("org.springframework.http.ResponseEntity")) {

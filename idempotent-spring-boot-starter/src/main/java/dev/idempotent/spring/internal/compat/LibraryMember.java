@@ -33,6 +33,9 @@ public enum LibraryMember {
   NETTY_EVENT_LOOP(Owner.EXECUTOR_MAP, "currentExecutor", 0),
   LETTUCE_SET_SLOTS(Owner.CLUSTER_CONNECTION, "setPartitions", 1),
   HIBERNATE_UNPROXY(Owner.HIBERNATE, "unproxy", 1),
+  // Java cannot spell these names.
+  KOTLIN_RESULT_BOX(Owner.KOTLIN_RESULT, "box-impl", 1),
+  KOTLIN_RESULT_UNBOX(Owner.KOTLIN_RESULT, "unbox-impl", 0),
   // Read as a bean property for durable methods, which are refused if their manager lacks it.
   JDBC_DATA_SOURCE(Owner.JDBC_MANAGER, "getDataSource", 0),
   JPA_DATA_SOURCE(Owner.JPA_MANAGER, "getDataSource", 0);
@@ -73,7 +76,7 @@ public enum LibraryMember {
   }
 
   /** Calls the method, on null if it is static. */
-  public @Nullable Object call(@Nullable Object target, Object... arguments) {
+  public @Nullable Object call(@Nullable Object target, @Nullable Object... arguments) {
     return ReflectionUtils.invokeMethod((Method) probe(), target, arguments);
   }
 
@@ -131,6 +134,7 @@ public enum LibraryMember {
     EXECUTOR_MAP("netty", "io.netty.util.internal.ThreadExecutorMap"),
     CLUSTER_CONNECTION("Lettuce", "io.lettuce.core.cluster.StatefulRedisClusterConnectionImpl"),
     HIBERNATE("Hibernate", "org.hibernate.Hibernate"),
+    KOTLIN_RESULT("Kotlin", "kotlin.Result"),
     JDBC_MANAGER("spring-jdbc", "org.springframework.jdbc.datasource.DataSourceTransactionManager"),
     JPA_MANAGER("spring-orm", "org.springframework.orm.jpa.JpaTransactionManager");
 

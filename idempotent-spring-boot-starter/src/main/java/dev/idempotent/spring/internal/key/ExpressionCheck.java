@@ -1,9 +1,15 @@
 package dev.idempotent.spring.internal.key;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.idempotent.spring.internal.compat.KotlinTypes;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.expression.spel.SpelNode;
@@ -35,6 +41,7 @@ record ExpressionCheck(
     boolean seesResult,
     Map<String, Integer> positions,
     List<Class<?>> types,
+    @Nullable Method owner,
     BeanFactory beans) {
 
   private static final Pattern UNSTABLE_METHOD =
@@ -104,7 +111,7 @@ record ExpressionCheck(
     }
     List<String> names = List.copyOf(positions.keySet()).subList(0, types.size());
     return names.get(0).equals("p0")
-        ? "the class was compiled without parameter names: compile with -parameters, or write #p0"
+        ? "the class was compiled without parameter names: compile with -parameters (-java-parameters in Kotlin), or write #p0"
         : "the parameters are #" + String.join(", #", names);
   }
 
@@ -121,6 +128,9 @@ record ExpressionCheck(
 
   private void checkFirstStep(SpelNode start, SpelNode step) {
     String text = start.toStringAST();
+    if (start instanceof VariableReference && positions.containsKey(text.substring(1))) {
+      checkValueClass(text, requireNonNull(positions.get(text.substring(1))), step);
+    }
     if (start instanceof TypeReference
         && step instanceof MethodReference method
         && UNSTABLE_METHOD.matcher(method.getName()).matches()) {
@@ -147,6 +157,39 @@ record ExpressionCheck(
                 + " has no such property");
       }
     }
+  }
+
+  /** Of a Kotlin value class, only the bare value reaches the method. */
+  private void checkValueClass(String variable, int position, SpelNode step) {
+    Class<?> declared = owner == null ? null : KotlinTypes.valueClassOf(owner, position);
+    String name =
+        step instanceof PropertyOrFieldReference property
+            ? property.getName()
+            : step instanceof MethodReference method ? method.getName() : null;
+    Class<?> bare = types.get(position);
+    if (declared != null
+        && declared != bare
+        && name != null
+        && !hasMember(ClassUtils.resolvePrimitiveIfNecessary(bare), name)
+        && hasMember(declared, name)
+        && ReflectionUtils.findField(declared, name) == null) {
+      throw mistake(
+          "uses "
+              + variable
+              + "."
+              + name
+              + ", but of the value class "
+              + declared.getSimpleName()
+              + " only the value is there at run time; write "
+              + variable
+              + " or the value's property");
+    }
+  }
+
+  /** Kotlin gives the methods of a value class a suffix, as in {@code getShort-impl}. */
+  private static boolean hasMember(Class<?> type, String name) {
+    return Stream.of(type.getMethods())
+        .anyMatch(each -> each.getName().matches("(?i)(get|is)?" + Pattern.quote(name) + "(-.*)?"));
   }
 
   private void warnOfHashCode(SpelNode target, SpelNode step) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.core.KotlinDetector;
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.Operation;
 import org.springframework.expression.ParseException;
@@ -21,6 +22,7 @@ import org.springframework.expression.spel.SpelCompilerMode;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.SpelParserConfiguration;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.ReflectivePropertyAccessor;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeLocator;
 import org.springframework.util.ClassUtils;
@@ -42,19 +44,22 @@ public final class Expressions {
 
   private final Map<String, Integer> positions = new LinkedHashMap<>();
   private final List<Class<?>> types;
+  private final @Nullable Method method;
   private final BeanFactory beans;
   private final @Nullable ClassLoader loader;
 
   /** For an expression that belongs to no method. */
   Expressions(BeanFactory beans) {
     this.types = List.of();
+    this.method = null;
     this.beans = beans;
     this.loader = ClassUtils.getDefaultClassLoader();
   }
 
   /** Takes parameter names from the declarations of one method, the first taking precedence. */
   public Expressions(List<Method> declarations, BeanFactory beans) {
-    this.types = List.of(declarations.get(declarations.size() - 1).getParameterTypes());
+    this.method = declarations.get(declarations.size() - 1);
+    this.types = List.of(method.getParameterTypes());
     this.beans = beans;
     this.loader = declarations.get(0).getDeclaringClass().getClassLoader();
     for (Method declaration : declarations) {
@@ -73,13 +78,17 @@ public final class Expressions {
     StandardEvaluationContext context = new StandardEvaluationContext();
     context.setBeanResolver(new BeanFactoryResolver(beans));
     context.setTypeLocator(new StandardTypeLocator(loader));
+    if (method != null && KotlinDetector.isKotlinType(method.getDeclaringClass())) {
+      context.setPropertyAccessors(
+          List.of(new ReflectivePropertyAccessor(), new ValueClassAccessor(method)));
+    }
     return context;
   }
 
   /** Returns what gives a key: a call's, or the name of its caller. */
   public Reading.Formula key(String attribute, String source) {
     SpelNode written = parse(attribute, source);
-    new ExpressionCheck(attribute, false, positions, types, beans).check(written, true);
+    new ExpressionCheck(attribute, false, positions, types, method, beans).check(written, true);
     StandardEvaluationContext shared = newContext();
     KeyText text = new KeyText(source, written);
     shared.setMethodResolvers(List.of(new KeyMethods(text)));
@@ -104,7 +113,7 @@ public final class Expressions {
 
   private Value value(String attribute, String source, boolean seesResult) {
     SpelNode tree = parse(attribute, source);
-    new ExpressionCheck(attribute, seesResult, positions, types, beans).check(tree, true);
+    new ExpressionCheck(attribute, seesResult, positions, types, method, beans).check(tree, true);
     StandardEvaluationContext shared = newContext();
     KeyText text = new KeyText(source, tree);
     return (arguments, reading, result) -> {

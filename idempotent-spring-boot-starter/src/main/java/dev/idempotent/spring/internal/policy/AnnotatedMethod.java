@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.http.HttpStatus;
@@ -84,9 +85,24 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
         : List.of(method);
   }
 
-  /** Returns the return type, with the bean's own type arguments filled in. */
+  /** Returns the return type as it is written, with the bean's own type arguments filled in. */
   public ResolvableType returnType() {
-    return ResolvableType.forMethodReturnType(method, beanClass);
+    ResolvableType type = ResolvableType.forMethodReturnType(method, beanClass);
+    return suspends() && type.toClass().getName().equals("kotlin.Unit")
+        ? ResolvableType.forClass(void.class)
+        : type;
+  }
+
+  /**
+   * Returns whether this is a Kotlin {@code suspend} function. Advice gets a publisher from one.
+   */
+  public boolean suspends() {
+    return KotlinDetector.isSuspendingFunction(method);
+  }
+
+  /** Returns whether its work is a coroutine: it suspends, or returns a {@code Flow}. */
+  public boolean isCoroutine() {
+    return suspends() || method.getReturnType().getName().equals(ResultKind.FLOW);
   }
 
   /** Returns whether a parameter is of the type of this name, which may be absent. */

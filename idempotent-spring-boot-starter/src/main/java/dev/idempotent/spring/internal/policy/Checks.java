@@ -11,7 +11,6 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.Schedules;
@@ -54,6 +53,7 @@ final class Checks {
     if (!declared.coverage.isEveryCall()) {
       Controllers.obstacleToProxy(method.beanClass()).ifPresent(reason -> refuseIf(true, reason));
     }
+    KotlinChecks.run(declared);
     switch (declared.type) {
       case IDEMPOTENCY_KEY -> checkIdempotencyKey();
       case SUBMIT_TOKEN -> checkSubmitToken();
@@ -83,7 +83,10 @@ final class Checks {
   private void checkSettings() {
     Class<?> result = declared.resultType().toClass();
     refuseIf(
-        declared.onDuplicate == OnDuplicate.SKIP && result != void.class && result != Void.class,
+        declared.onDuplicate == OnDuplicate.SKIP
+            && result != void.class
+            && result != Void.class
+            && !result.getName().equals("kotlin.Unit"),
         "SKIP has no " + declared.resultType() + " to return; make the method void, or use REPLAY");
     refuseIf(
         declared.releaseIf.strip().equals("true")
@@ -138,8 +141,8 @@ final class Checks {
         !method.isHandler(),
         "it handles no HTTP requests; move the annotation to the controller, or use @Idempotent");
     refuseIf(
-        method.isAsync() || KotlinDetector.isSuspendingFunction(method.method()),
-        "an @Async or suspending handler starts away from its request; return the future of a method that does the work");
+        method.isAsync(),
+        "an @Async handler starts away from its request; return the future of a method that does the work");
     refuseIf(
         method.isUnder(PREPOST + "PostAuthorize") || method.isUnder(PREPOST + "PostFilter"),
         "@PostAuthorize and @PostFilter cannot check a replay, which has no return value; use @PreAuthorize");
@@ -178,10 +181,8 @@ final class Checks {
             ? !method.isHandler() && !method.isAsync()
             : ReactiveAdapterRegistry.getSharedInstance().getAdapter(result) != null;
     refuseIf(
-        promisesNotToBlock
-            || (method.isHandler() && onWebFlux)
-            || KotlinDetector.isSuspendingFunction(method.method()),
-        "each call waits on its own thread, which this method's callers do not expect; use it on a Spring MVC handler, a blocking method or an @Async one");
+        !declared.kind.isReactive() && (promisesNotToBlock || (method.isHandler() && onWebFlux)),
+        "each call waits on its own thread, which this method's callers do not expect; return a Mono, or use it on a Spring MVC handler, a blocking method or an @Async one");
     refuseIf(
         declared.key.isEmpty() && !method.isHandler() && method.method().getParameterCount() > 0,
         "without a key, calls about different things would replace each other; set key, such as \"#id\" or \"caller\"");

@@ -30,7 +30,8 @@ final class ControllerProxies implements InstantiationAwareBeanPostProcessor {
     if (Controllers.isController(type)
         && beans.containsBeanDefinition(name)
         && Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type))
-            .anyMatch(method -> guarded.covers(AnnotatedMethod.of(method, type)))) {
+            .map(method -> AnnotatedMethod.of(method, type))
+            .anyMatch(method -> guarded.covers(method) || CoroutineMethods.carriesCaller(method))) {
       beans
           .getBeanDefinition(name)
           .setAttribute(AutoProxyUtils.PRESERVE_TARGET_CLASS_ATTRIBUTE, true);

@@ -90,6 +90,16 @@ final class Controllers {
       return Optional.of(
           "a proxy cannot extend a class that is final or has only private constructors; open it");
     }
+    for (Method each :
+        ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
+      if (!missesTheTarget(each)
+          && CoroutineMethods.breaksInAProxy(new AnnotatedMethod(each, type))) {
+        return Optional.of(
+            "a proxy of its controller would break the suspend function "
+                + each.getName()
+                + "; have that return a value or a plain Flow");
+      }
+    }
     return Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type, Controllers::missesTheTarget))
         .map(method -> new AnnotatedMethod(method, type))
         .filter(method -> CALLED_BY_SPRING.stream().anyMatch(method::has))

@@ -67,17 +67,18 @@ final class Declaration {
     this.method = method;
     this.type = type;
     this.coverage = coverage;
-    this.kind = ResultKind.of(method);
+    ResultKind returned = ResultKind.of(method, type);
     this.properties = properties;
     this.beans = beans;
     IdempotentProperties.Rule rule = coverage.rule();
     Operation.Builder settings = rule != null ? read(rule) : readAnnotation();
-    if (kind.endsLater() && type != Policy.Type.DEBOUNCE) {
+    if (returned.endsLater() && type != Policy.Type.DEBOUNCE) {
       // Cancelling a future does not stop the work behind it.
       settings.keepOn(List.of(CancellationException.class));
     }
     this.overrides = overridesByName.apply(settings.name());
     this.operation = override(settings);
+    this.kind = returned.under(method, type, operation);
   }
 
   private Operation.Builder readAnnotation() {
@@ -269,7 +270,7 @@ final class Declaration {
 
   /** Returns the type of the work's result: the {@code T} of a {@code Future<T>}. */
   ResolvableType resultType() {
-    return kind.endsLater() ? method.returnType().getGeneric() : method.returnType();
+    return kind.resultOf(method);
   }
 
   /** Returns whether the arguments' content is hashed, for the key or for a replay. */

@@ -106,6 +106,11 @@ final class HandlerArguments {
     for (MethodParameter declared :
         new org.springframework.core.annotation.AnnotatedMethod(method.method())
             .getMethodParameters()) {
+      if (method.suspends()
+          && declared.getParameterIndex() == method.method().getParameterCount() - 1) {
+        // The continuation is the compiler's. Without it, adding "suspend" changes no key.
+        break;
+      }
       MethodParameter parameter = declared.withContainingClass(method.beanClass());
       parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
       FieldSearch.leftOut(ResolvableType.forMethodParameter(parameter)).forEach(leftOut::add);
@@ -280,7 +285,7 @@ final class HandlerArguments {
   @Nullable Object[] of(@Nullable Object[] arguments, Reading reading) {
     Object sent = method.isHandler() ? reading.context().attribute(SentRequest.ATTRIBUTE) : null;
     List<@Nullable Object> counted = new ArrayList<>(arguments.length + 1);
-    for (int i = 0; i < arguments.length; i++) {
+    for (int i = 0; i < roles.size(); i++) {
       Object argument = arguments[i];
       counted.add(argument == null ? null : counted(roles.get(i), argument, sent != null, reading));
     }

@@ -17,7 +17,7 @@ public final class WebFluxChecks {
         !declared.kind.isReactive(),
         "on WebFlux a handler that returns "
             + method.returnType()
-            + " cannot wait for the store or learn its caller; return a Mono or Flux");
+            + " cannot wait for the store or learn its caller; return a Mono or Flux, or make it a suspend function");
     for (MethodParameter parameter :
         new org.springframework.core.annotation.AnnotatedMethod(method.method())
             .getMethodParameters()) {

@@ -11,6 +11,7 @@ import dev.idempotent.internal.guard.Replay;
 import dev.idempotent.internal.guard.Wording;
 import dev.idempotent.spring.CallContext;
 import dev.idempotent.spring.KeyScope;
+import dev.idempotent.spring.internal.compat.KotlinTypes;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.key.Reading;
@@ -66,7 +67,8 @@ public final class Calls {
 
   /** Returns where the call on this thread comes from. It is to be read on this thread only. */
   public Origin origin() {
-    return origins == null ? Origin.THREAD : origins.current();
+    Origin carried = Origin.CARRIED.get();
+    return carried != null ? carried : origins == null ? Origin.THREAD : origins.current();
   }
 
   /** Adds what this thread's client has sent, if the method's arguments do not show that. */
@@ -142,7 +144,8 @@ public final class Calls {
             (!policy.replayErrors()
                     && !reply.isFinal(result)
                     && (reply.reportsFailure() || failures.test(policy, arguments, result)))
-                || Boolean.TRUE.equals(test(policy.releaseIf(), arguments, origin, result)),
+                || Boolean.TRUE.equals(
+                    test(policy.releaseIf(), arguments, origin, KotlinTypes.unboxResult(result))),
         codec == null
             ? null
             : new Replay(names.callerInReceipt(), names.request, codec, sameness.shared()),

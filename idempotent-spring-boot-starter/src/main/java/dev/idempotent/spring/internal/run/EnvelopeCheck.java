@@ -70,10 +70,7 @@ public final class EnvelopeCheck implements ApplicationListener<ContextRefreshed
   }
 
   private static Class<?> bodyType(Policy policy) {
-    ResolvableType type = policy.method().returnType();
-    if (policy.kind().endsLater()) {
-      type = type.getGeneric();
-    }
+    ResolvableType type = policy.kind().resultOf(policy.method());
     boolean isEntity = Libraries.WEB && HttpEntity.class.isAssignableFrom(type.toClass());
     return (isEntity ? type.getGeneric() : type).toClass();
   }

@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.policy.ResultKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -83,12 +84,16 @@ public final class GuardedInvocation {
     if (check != null) {
       check.run();
     }
+    if (awaits()) {
+      invocation.setArguments(Coroutines.unconfined(arguments()));
+    }
     List<RunningCall> calls =
         call == null ? outerCalls : RunningCall.concat(outerCalls, List.of(call));
     if (position + 1 < policies.size()) {
       GuardedInvocation next =
           new GuardedInvocation(invocation, fronts, policies, position + 1, calls, later, null);
-      return Objects.requireNonNull(fronts.get(next.policy().type())).invoke(next);
+      Object answer = Objects.requireNonNull(fronts.get(next.policy().type())).invoke(next);
+      return resultOf(next.awaits() ? Publishers.ofAwaited(answer) : answer);
     }
     invocation.setUserAttribute(RUNNING, calls);
     List<RunningCall> before = RunningCall.enter(calls);
@@ -98,12 +103,32 @@ public final class GuardedInvocation {
           later
               ? ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone())
               : invocation.proceed();
-      return !policies.isEmpty() && policy().kind().isReactive()
-          ? Publishers.within(calls, policy(), result)
-          : result;
+      if (policies.isEmpty() || !(policy().kind().isReactive() || awaits())) {
+        return result;
+      }
+      return resultOf(Publishers.within(calls, policy(), result));
     } finally {
       RunningCall.leave(before);
     }
+  }
+
+  /**
+   * Returns what a listener gives its container for a message that must come again. A container
+   * acknowledges when a suspend function ends, so that one never ends.
+   */
+  public @Nullable Object noAnswer() {
+    return awaits() ? Publishers.never() : null;
+  }
+
+  /**
+   * Returns whether this front runs a suspend function to its end, as if it were a plain method.
+   */
+  private boolean awaits() {
+    return position >= 0 && policy().kind() == ResultKind.VALUE && policy().method().suspends();
+  }
+
+  private @Nullable Object resultOf(@Nullable Object made) {
+    return awaits() ? Publishers.awaited(made) : made;
   }
 
   /** For our other advice: returns the calls under which the method was last entered. */

@@ -16,6 +16,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.i18n.LocaleContextHolder;
 import org.springframework.util.LinkedCaseInsensitiveMap;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Where a call comes from: a thread, a servlet request, an exchange or a message. Each part is read
@@ -44,6 +45,9 @@ public record Origin(
           () -> null,
           LocaleContextHolder::getLocale);
 
+  /** The origin of the coroutine that runs on this thread. It goes before the thread's own. */
+  static final ThreadLocal<@Nullable Origin> CARRIED = new ThreadLocal<>();
+
   /** Finds the origin of the call on this thread. */
   interface Source {
     Origin current();
@@ -51,6 +55,20 @@ public record Origin(
 
   /** A session that the request came with. */
   record Session(String id, Instant began) {}
+
+  /** Returns an origin that is looked up when a part of it is first read. */
+  static Origin lazy(Supplier<Origin> lookUp) {
+    SingletonSupplier<Origin> found = SingletonSupplier.of(lookUp);
+    return new Origin(
+        () -> found.obtain().user(),
+        () -> found.obtain().headerNames(),
+        name -> found.obtain().header(name),
+        name -> found.obtain().attribute(name),
+        () -> found.obtain().session.get(),
+        () -> found.obtain().address(),
+        () -> found.obtain().requestLine(),
+        () -> found.obtain().locale());
+  }
 
   public Origin withHeaders(Function<String, @Nullable String> other) {
     return new Origin(signedIn, names, other, attributes, session, remoteAddress, line, language);
@@ -82,6 +100,9 @@ public record Origin(
 
   /** Returns what this says now, for any thread and time. A servlet request is recycled. */
   Origin copy() {
+    if (equals(CARRIED.get())) {
+      return this;
+    }
     Map<String, String> allHeaders = new LinkedCaseInsensitiveMap<>(Locale.ROOT);
     Map<String, Object> allAttributes = new HashMap<>();
     if (Threads.servesRequest()) {

@@ -43,6 +43,9 @@ public final class Publishers {
   /** The context's key for the calls that the nearest guarded method has claimed. */
   private static final String METHODS_CALLS = GuardedInvocation.class.getName();
 
+  /** The context's key for the calls of all guarded methods around, the outermost first. */
+  static final String ALL_CALLS = Publishers.class.getName();
+
   private Publishers() {}
 
   /** Returns a value of the method's type that is made anew for each subscriber's context. */
@@ -56,7 +59,69 @@ public final class Publishers {
     Context own =
         Context.of(METHODS_CALLS, calls)
             .putNonNull(RunningCall.class, calls.isEmpty() ? null : calls.get(calls.size() - 1));
-    return fromFlux(policy, toFlux(policy, made).contextWrite(own));
+    return fromFlux(
+        policy,
+        toFlux(policy, made)
+            .contextWrite(
+                outer ->
+                    outer
+                        .putAll(own.readOnly())
+                        .put(ALL_CALLS, RunningCall.concat(callsIn(outer), calls))));
+  }
+
+  static List<RunningCall> callsIn(ContextView view) {
+    return Objects.requireNonNull(view.getOrDefault(ALL_CALLS, List.of()));
+  }
+
+  /** Returns what a front of the kind {@code VALUE} gets from a suspend function. */
+  static @Nullable Object awaited(@Nullable Object made) {
+    return made instanceof Mono<?> work ? Coroutines.await(work) : made;
+  }
+
+  /** Returns what advice further out expects of a suspend function in place of that value. */
+  static Object ofAwaited(@Nullable Object value) {
+    return value instanceof Mono ? value : Mono.justOrEmpty(value);
+  }
+
+  static Object never() {
+    return Mono.never();
+  }
+
+  /**
+   * Returns the method's publisher, which is started once a wait is over. As after a claim, a
+   * single result's work goes on when its subscriber leaves.
+   *
+   * @param wait ends in a check, which may throw
+   */
+  public static Object after(
+      GuardedInvocation invocation,
+      Calls calls,
+      Function<Origin, CompletableFuture<Runnable>> wait) {
+    Policy policy = invocation.policy();
+    Origin assembledIn = invocation.origin(calls);
+    return perSubscriber(
+        policy,
+        view -> {
+          boolean stays = Threads.holdsCallersState();
+          Scheduler scheduler = stays ? Schedulers.immediate() : SCHEDULER;
+          Flux<Object> work =
+              originOf(view, assembledIn)
+                  .publishOn(scheduler)
+                  .map(wait)
+                  .flatMap(over -> stays ? Mono.just(over.join()) : Mono.fromFuture(over, true))
+                  .publishOn(scheduler)
+                  .flatMapMany(check -> work(invocation.checking(check), null));
+          return policy.kind() == ResultKind.STREAM
+              ? work
+              : ReactiveTransaction.current()
+                  .hasElement()
+                  .flatMapMany(
+                      joined ->
+                          joined
+                              ? work
+                              : Mono.fromFuture(
+                                  work.singleOrEmpty().contextWrite(view).toFuture(), true));
+        });
   }
 
   /**
@@ -177,16 +242,30 @@ public final class Publishers {
 
   private static Object fromFlux(Policy policy, Flux<Object> values) {
     return adapter(policy)
-        .fromPublisher(policy.kind() == ResultKind.SINGLE ? values.singleOrEmpty() : values);
+        .fromPublisher(policy.kind() == ResultKind.STREAM ? values : values.singleOrEmpty());
   }
 
   private static Flux<Object> toFlux(Policy policy, @Nullable Object made) {
-    return made == null ? Flux.empty() : Flux.from(adapter(policy).toPublisher(made));
+    if (made == null) {
+      return Flux.empty();
+    }
+    if (policy.method().suspends()) {
+      // Advice that answers in the function's place may return a bare value.
+      return made instanceof Publisher<?> publisher ? Flux.from(publisher) : Flux.just(made);
+    }
+    return Flux.from(
+        adapter(policy)
+            .toPublisher(
+                policy.method().isCoroutine()
+                    ? Coroutines.onEachThread(made, Context.empty())
+                    : made));
   }
 
   private static ReactiveAdapter adapter(Policy policy) {
-    return Objects.requireNonNull(
-        ReactiveAdapterRegistry.getSharedInstance()
-            .getAdapter(policy.method().returnType().toClass()));
+    Class<?> type =
+        !policy.method().suspends()
+            ? policy.method().returnType().toClass()
+            : policy.kind() == ResultKind.STREAM ? Flux.class : Mono.class;
+    return Objects.requireNonNull(ReactiveAdapterRegistry.getSharedInstance().getAdapter(type));
   }
 }

@@ -15,6 +15,7 @@ interface ResultAdapter {
       case CALLABLE -> new CallableAdapter(driver);
       case WEB_ASYNC_TASK -> new WebAsyncTaskAdapter(new CallableAdapter(driver));
       case DEFERRED_RESULT -> new DeferredResultAdapter();
+      case JOB -> new JobAdapter();
       default -> throw new IllegalStateException(kind + " has no holder");
     };
   }

@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.ResultClassifier;
+import dev.idempotent.spring.internal.compat.KotlinTypes;
 import dev.idempotent.spring.internal.policy.Policy;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +40,7 @@ record ReturnedFailures(List<ResultClassifier> classifiers, @Nullable EnvelopeCh
         return true;
       }
     }
-    return isFailure(result);
+    return isFailure(KotlinTypes.unboxResult(result));
   }
 
   private boolean isFailure(@Nullable Object result) {
@@ -57,6 +58,7 @@ record ReturnedFailures(List<ResultClassifier> classifiers, @Nullable EnvelopeCh
     // Spring's transactions roll back on Vavr's failure, and MVC handles a returned exception.
     return result instanceof Throwable
         || result.getClass().getName().equals("io.vavr.control.Try$Failure")
+        || result.getClass().getName().equals("kotlin.Result$Failure")
         || (Libraries.WEB && isErrorResponse(result));
   }
 

@@ -6,6 +6,7 @@ import dev.idempotent.internal.guard.Time;
 import dev.idempotent.spring.CallerResolver;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
+import dev.idempotent.spring.internal.policy.CoroutineMethods;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.internal.tx.CommitListener;
@@ -22,6 +23,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.ImportSelector;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.type.AnnotationMetadata;
 
@@ -62,7 +64,7 @@ public final class RunBeans {
   }
 
   @ConditionalOnIdempotentEnabled
-  @Import({AutoProxying.class, GuardAdvisor.class, TransactionAdvice.class})
+  @Import({AutoProxying.class, GuardAdvisor.class, TransactionAdvice.class, CoroutineImport.class})
   static final class Advice {
 
     @Bean
@@ -78,6 +80,16 @@ public final class RunBeans {
         List<Front> fronts) {
       return new Policies(
           beans, properties, fronts.stream().map(Front::type).collect(Collectors.toSet()));
+    }
+  }
+
+  /** By name, since the class cannot be loaded without Kotlin. */
+  static final class CoroutineImport implements ImportSelector {
+    @Override
+    public String[] selectImports(AnnotationMetadata metadata) {
+      return CoroutineMethods.SUPPORTED
+          ? new String[] {RunBeans.class.getPackageName() + ".CoroutineAdvisor"}
+          : new String[0];
     }
   }
 

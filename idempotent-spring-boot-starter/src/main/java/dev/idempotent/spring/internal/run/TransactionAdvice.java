@@ -124,7 +124,8 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
         policiesOf(invocation.getMethod(), GuardAdvisor.targetClassOf(invocation));
     Policy policy = policies.get(0);
     Consumer<Throwable> warning = failure -> warnOfCommit(policies, transaction, failure);
-    if (policy.kind().isReactive() && transaction.isReactive()) {
+    boolean suspends = policy.method().suspends();
+    if ((policy.kind().isReactive() || suspends) && transaction.isReactive()) {
       return Publishers.watchTransaction(policy, invocation, warning);
     }
     calls.forEach(call -> call.transactions().ifFreedAfterCommit(warning));
@@ -143,7 +144,8 @@ final class TransactionAdvice implements SmartInstantiationAwareBeanPostProcesso
       throw failure;
     }
     if (!isLeftOut(calls)) {
-      calls.forEach(call -> call.transactions().methodEnded(!policy.kind().endsLater()));
+      calls.forEach(
+          call -> call.transactions().methodEnded(!policy.kind().endsLater() && !suspends));
     }
     return guardIsInside ? unlessLeftOut(result, calls) : result;
   }

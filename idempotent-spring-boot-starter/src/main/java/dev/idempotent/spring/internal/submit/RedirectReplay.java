@@ -107,7 +107,12 @@ final class RedirectReplay {
     request.setAttribute(END, end);
     current.registerDestructionCallback(
         ObjectUtils.identityToString(call),
-        () -> end.with(current.getResponse()),
+        () -> {
+          // A suspend function's redirect is made in a later dispatch.
+          if (!policy.method().suspends() || !request.isAsyncStarted()) {
+            end.with(current.getResponse());
+          }
+        },
         RequestAttributes.SCOPE_REQUEST);
     return result;
   }

@@ -28,7 +28,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
-import reactor.core.publisher.Mono;
 
 /** What the properties change, and what is refused at start-up. */
 class SubmitSetupTest {
@@ -108,7 +107,6 @@ class SubmitSetupTest {
         Arguments.of(BareWindow.class, "a bare number is seconds"),
         Arguments.of(NoKey.class, "set key"),
         Arguments.of(UnknownVariable.class, "#di"),
-        Arguments.of(DebouncedMono.class, "waits on its own thread"),
         Arguments.of(DebouncedFuture.class, "waits on its own thread"),
         Arguments.of(DebouncedListener.class, "use @Idempotent with a key"),
         Arguments.of(RepeatListener.class, "use @Idempotent with a key"));
@@ -260,13 +258,6 @@ class SubmitSetupTest {
     @NoRepeatSubmit
     @KafkaListener(topics = "orders")
     void run() {}
-  }
-
-  static class DebouncedMono {
-    @Debounce
-    Mono<Void> run() {
-      return Mono.empty();
-    }
   }
 
   static class DebouncedFuture {
