@@ -33,7 +33,7 @@ record ListenerFront(Driver driver, Calls calls) implements Front.Step {
       }
       // Thrown, it would reach error handlers, which may drop or dead-letter the message.
       delivery.postpone(refusal);
-      return null;
+      return invocation.noAnswer();
     } finally {
       Delivery.swap(delivery);
     }
