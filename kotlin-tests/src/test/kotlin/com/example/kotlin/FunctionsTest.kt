@@ -1,10 +1,13 @@
 package com.example.kotlin
 
+import dev.idempotent.IdempotentCall
 import java.io.IOException
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineExceptionHandler
+import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.CoroutineStart
+import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.SupervisorJob
 import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitAll
@@ -12,19 +15,24 @@ import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.cancelAndJoin
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.first
+import kotlinx.coroutines.flow.flow
+import kotlinx.coroutines.flow.flowOn
 import kotlinx.coroutines.flow.toList
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.reactor.awaitSingleOrNull
+import kotlinx.coroutines.withContext
 import kotlinx.coroutines.withTimeout
 import org.assertj.core.api.Assertions.assertThat
 import org.junit.jupiter.api.Tag
 import org.junit.jupiter.api.Test
 import org.springframework.beans.factory.getBean
+import org.springframework.jdbc.datasource.DataSourceTransactionManager
 import org.springframework.r2dbc.connection.R2dbcTransactionManager
 import org.springframework.transaction.reactive.TransactionSynchronization
 import org.springframework.transaction.reactive.TransactionSynchronizationManager
 import org.springframework.transaction.reactive.TransactionalOperator
 import org.springframework.transaction.reactive.executeAndAwait
+import org.springframework.transaction.support.TransactionTemplate
 import reactor.core.publisher.Mono
 
 @Tag("server")
@@ -196,6 +204,63 @@ class FunctionsTest {
     fun `a burst on one thread is debounced`() = test {
         assertThat(List(3) { async { outcome { payments.save(id) } } }.awaitAll())
             .containsExactlyInAnyOrder("superseded", "superseded", "1")
+    }
+
+    @Test
+    fun `the current call follows a coroutine to other threads, and into its transaction`() = test {
+        val keys = mutableListOf<String>()
+        val work: suspend () -> Unit = {
+            keys += IdempotentCall.current().keyFor("charge")
+            delay(1)
+            keys += withContext(Dispatchers.IO) { IdempotentCall.current().keyFor("charge") }
+            error("frees the key")
+        }
+        for (call in
+            listOf<suspend () -> Any?>(
+                { payments.run(id, work) },
+                { payments.write(id, work) },
+                { payments.stream(id) { work() }.toList() },
+                { payments.writeAll(id) { work() }.toList() },
+            )) {
+            repeat(2) { assertThat(outcome(call)).isEqualTo("IllegalStateException") }
+        }
+
+        assertThat(keys.groupingBy { it }.eachCount().values).containsExactly(4, 4, 4, 4)
+    }
+
+    @Test
+    fun `a nested call gives the current one back`() = test {
+        payments.run(id) {
+            val outer = IdempotentCall.current()
+            assertThat(payments.charge(order)).isNotEqualTo(outer.keyFor("charge"))
+            assertThat(IdempotentCall.current()).isSameAs(outer)
+        }
+        assertThat(IdempotentCall.find()).isEmpty()
+    }
+
+    @Test
+    fun `a flow that suspends leaves no call on its thread`() {
+        val named = flow { delay(1); emit(1) }.flowOn(CoroutineName("undispatched"))
+        // A blocking transaction keeps the start of the work on this thread.
+        TransactionTemplate(webFlux.getBean<DataSourceTransactionManager>()).executeWithoutResult {
+            test { payments.stream(id) { named.collect { emit(it) } }.toList() }
+        }
+        assertThat(IdempotentCall.find()).isEmpty()
+    }
+
+    @Test
+    fun `a sealed result comes back as its case, and an object as itself`() = test {
+        val paid = Verdict.Paid(Cents(1))
+        repeat(2) { assertThat(payments.judge(id, paid)).isEqualTo(paid) }
+        repeat(2) { assertThat(payments.judge("$id.", Verdict.Declined)).isSameAs(Verdict.Declined) }
+        val review = Review(listOf(paid, Verdict.Declined))
+        repeat(2) { assertThat(payments.review(id, review)).isEqualTo(review) }
+    }
+
+    /** The manual warns of this. */
+    @Test
+    fun `Spring's proxy gives a suspend function the default in place of an explicit null`() = test {
+        assertThat(payments.note(id, null)).isEqualTo("default")
     }
 
     private suspend fun onCommit(callback: TransactionSynchronization) {

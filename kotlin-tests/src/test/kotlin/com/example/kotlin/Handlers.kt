@@ -36,7 +36,7 @@ import reactor.core.publisher.Mono
 
 private const val RULE = "idempotent.http.rules[0].paths=/ruled/**"
 private val shared =
-    listOf(Payments::class, Database::class, Guarded::class, Unguarded::class, NotForProxies::class)
+    listOf(Payments::class, Audit::class, Database::class, Guarded::class, Unguarded::class, NotForProxies::class)
 
 val mvc by lazy { start(WebApplicationType.SERVLET, shared + Forms::class + ServletSignIn::class, RULE) }
 

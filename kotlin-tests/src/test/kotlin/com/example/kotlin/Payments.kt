@@ -1,6 +1,7 @@
 package com.example.kotlin
 
 import dev.idempotent.Idempotent
+import dev.idempotent.IdempotentCall
 import dev.idempotent.OnDuplicate.REPLAY
 import dev.idempotent.OnDuplicate.SKIP
 import dev.idempotent.spring.web.Debounce
@@ -15,6 +16,9 @@ import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.FlowCollector
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.withContext
+import org.aspectj.lang.ProceedingJoinPoint
+import org.aspectj.lang.annotation.Around
+import org.aspectj.lang.annotation.Aspect
 import org.springframework.context.annotation.Bean
 import org.springframework.context.annotation.Configuration
 import org.springframework.context.annotation.Primary
@@ -36,6 +40,14 @@ value class OrderId(val value: String) {
 data class Order(val id: OrderId, val price: Cents, val note: String? = null)
 
 data class Receipt(val order: OrderId, val number: Int, val lines: List<String> = listOf("none"))
+
+sealed interface Verdict {
+    object Declined : Verdict
+
+    data class Paid(val cents: Cents) : Verdict
+}
+
+data class Review(val verdicts: List<Verdict>)
 
 @Service
 class Payments {
@@ -101,8 +113,27 @@ class Payments {
 
     @Idempotent(key = "#id", onDuplicate = SKIP) fun launch(id: String, work: () -> Job): Job = work()
 
+    @Idempotent(key = "#id", onDuplicate = REPLAY, compare = "#id")
+    suspend fun judge(id: String, verdict: Verdict): Verdict = verdict
+
+    @Idempotent(key = "#id", onDuplicate = REPLAY, compare = "#id")
+    suspend fun review(id: String, review: Review): Review = review
+
+    @Idempotent(key = "#id") suspend fun note(id: String, text: String? = "default"): String? = text
+
+    @Idempotent(key = "#order.id.value")
+    suspend fun charge(order: Order): String =
+        withContext(Dispatchers.IO) { IdempotentCall.current().keyFor("charge") }
+
     @Debounce(key = "#id", window = "700ms")
     suspend fun save(id: String): Int = count(id)
+}
+
+/** Somebody else's advice, which binds an argument. */
+@Aspect
+class Audit {
+    @Around("execution(* com.example.kotlin.Payments.*(..)) && args(first, ..)")
+    fun around(call: ProceedingJoinPoint, first: Any?): Any? = call.proceed()
 }
 
 @Configuration(proxyBeanMethods = false)

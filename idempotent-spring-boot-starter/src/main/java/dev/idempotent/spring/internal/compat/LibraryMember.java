@@ -36,6 +36,11 @@ public enum LibraryMember {
   // Java cannot spell these names.
   KOTLIN_RESULT_BOX(Owner.KOTLIN_RESULT, "box-impl", 1),
   KOTLIN_RESULT_UNBOX(Owner.KOTLIN_RESULT, "unbox-impl", 0),
+  JPA_OPEN_SESSION(Owner.JPA_HOLDER, "getEntityManager", 0),
+  JPA_DELEGATE(Owner.ENTITY_MANAGER, "getDelegate", 0),
+  HIBERNATE_COORDINATOR(Owner.HIBERNATE_SESSION, "getJdbcCoordinator", 0),
+  HIBERNATE_CONNECTION(Owner.JDBC_COORDINATOR, "getLogicalConnection", 0),
+  HIBERNATE_DISCONNECT(Owner.LOGICAL_CONNECTION, "manualDisconnect", 0),
   // Read as a bean property for durable methods, which are refused if their manager lacks it.
   JDBC_DATA_SOURCE(Owner.JDBC_MANAGER, "getDataSource", 0),
   JPA_DATA_SOURCE(Owner.JPA_MANAGER, "getDataSource", 0);
@@ -73,6 +78,11 @@ public enum LibraryMember {
   /** Returns whether a call that a proxy sees is of this method, or of an overload of it. */
   public boolean is(Method called) {
     return called.getName().equals(member);
+  }
+
+  /** Returns whether the object is of the type that has this member. */
+  public boolean belongsTo(@Nullable Object target) {
+    return probe().getDeclaringClass().isInstance(target);
   }
 
   /** Calls the method, on null if it is static. */
@@ -135,6 +145,11 @@ public enum LibraryMember {
     CLUSTER_CONNECTION("Lettuce", "io.lettuce.core.cluster.StatefulRedisClusterConnectionImpl"),
     HIBERNATE("Hibernate", "org.hibernate.Hibernate"),
     KOTLIN_RESULT("Kotlin", "kotlin.Result"),
+    HIBERNATE_SESSION("Hibernate", "org.hibernate.engine.spi.SharedSessionContractImplementor"),
+    JPA_HOLDER("spring-orm", "org.springframework.orm.jpa.EntityManagerHolder"),
+    ENTITY_MANAGER("JPA", "jakarta.persistence.EntityManager"),
+    JDBC_COORDINATOR("Hibernate", "org.hibernate.engine.jdbc.spi.JdbcCoordinator"),
+    LOGICAL_CONNECTION("Hibernate", "org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor"),
     JDBC_MANAGER("spring-jdbc", "org.springframework.jdbc.datasource.DataSourceTransactionManager"),
     JPA_MANAGER("spring-orm", "org.springframework.orm.jpa.JpaTransactionManager");
 

@@ -48,7 +48,7 @@ final class CoroutineAdvisor implements PointcutAdvisor, MethodInterceptor, Orde
 
   @Override
   public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-    List<RunningCall> around = RunningCall.enter(List.of());
+    List<RunningCall> around = RunningCall.onThread();
     Context caller =
         Context.of(Origin.class, calls.get().origin().copy())
             .putNonNull(Publishers.ALL_CALLS, around.isEmpty() ? null : around);

@@ -108,7 +108,7 @@ final class Coroutines {
     public Before updateThreadContext(CoroutineContext coroutine) {
       ReactorContext reactor = coroutine.get(ReactorContext.Key);
       ContextView view = reactor == null ? Context.empty() : reactor.getContext();
-      Before before = new Before(RunningCall.enter(List.of()), Origin.CARRIED.get());
+      Before before = new Before(RunningCall.onThread(), Origin.CARRIED.get());
       // In place of the thread's own: another request may be resuming this coroutine.
       RunningCall.leave(Publishers.callsIn(view));
       Origin.CARRIED.set(view.hasKey(Origin.class) ? Origin.lazy(() -> originOf(view)) : null);

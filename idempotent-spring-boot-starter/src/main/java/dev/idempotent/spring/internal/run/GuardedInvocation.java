@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -96,7 +97,7 @@ public final class GuardedInvocation {
       return resultOf(next.awaits() ? Publishers.ofAwaited(answer) : answer);
     }
     invocation.setUserAttribute(RUNNING, calls);
-    List<RunningCall> before = RunningCall.enter(calls);
+    List<RunningCall> before = RunningCall.enter(resumableLast(calls));
     try {
       // AspectJ advice further in looks for its invocation on the thread.
       Object result =
@@ -129,6 +130,15 @@ public final class GuardedInvocation {
 
   private @Nullable Object resultOf(@Nullable Object made) {
     return awaits() ? Publishers.awaited(made) : made;
+  }
+
+  /** Where a method has several guards, its code is to get the one that can have steps. */
+  private static List<RunningCall> resumableLast(List<RunningCall> calls) {
+    return calls.size() < 2
+        ? calls
+        : calls.stream()
+            .sorted(Comparator.comparing(call -> call.claim.call().operation().resumable()))
+            .toList();
   }
 
   /** For our other advice: returns the calls under which the method was last entered. */
