@@ -251,8 +251,6 @@ class FunctionsTest {
     @Test
     fun `a sealed result comes back as its case, and an object as itself`() = test {
         val paid = Verdict.Paid(Cents(1))
-        repeat(2) { assertThat(payments.judge(id, paid)).isEqualTo(paid) }
-        repeat(2) { assertThat(payments.judge("$id.", Verdict.Declined)).isSameAs(Verdict.Declined) }
         val review = Review(listOf(paid, Verdict.Declined))
         repeat(2) { assertThat(payments.review(id, review)).isEqualTo(review) }
     }

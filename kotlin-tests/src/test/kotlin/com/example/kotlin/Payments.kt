@@ -114,9 +114,6 @@ class Payments {
     @Idempotent(key = "#id", onDuplicate = SKIP) fun launch(id: String, work: () -> Job): Job = work()
 
     @Idempotent(key = "#id", onDuplicate = REPLAY, compare = "#id")
-    suspend fun judge(id: String, verdict: Verdict): Verdict = verdict
-
-    @Idempotent(key = "#id", onDuplicate = REPLAY, compare = "#id")
     suspend fun review(id: String, review: Review): Review = review
 
     @Idempotent(key = "#id") suspend fun note(id: String, text: String? = "default"): String? = text

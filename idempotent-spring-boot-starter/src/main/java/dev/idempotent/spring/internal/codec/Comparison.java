@@ -80,7 +80,9 @@ final class Comparison {
     Object content = type.contentOf(value);
     if (content != null) {
       return compare(content, copied.contentOf(copy), leftOut);
-    } else if (type.open()) {
+    } else if (type.onlyInstance() != null) {
+return value.equals(copy) ? null : changed();
+} else if (type.open()) {
       return value.getClass() == copy.getClass()
           ? fields(value, copy, leftOut)
           : otherClass(value, copy);

@@ -1,5 +1,7 @@
 package dev.idempotent.spring.internal.codec;
 
+import org.springframework.core.KotlinDetector;
+import java.lang.reflect.Modifier;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -74,9 +76,17 @@ record ResultClass(
     return null;
   }
 
+  /** Returns the only instance of a Kotlin {@code object}, or null for any other class. */
+  @Nullable Object onlyInstance() {
+    Field field = parts.isEmpty() && KotlinDetector.isKotlinType(type) ? ReflectionUtils.findField(type, "INSTANCE", type) : null;
+    return field != null && Modifier.isStatic(field.getModifiers()) && unlock(field) ? ReflectionUtils.getField(field, null) : null;
+  }
+
   /** Returns an object with these values, which are given by the names of its parts. */
   Object create(Map<String, @Nullable Object> values) {
-    Creator creator = CREATORS.get(type);
+    Object only = onlyInstance();
+if (only != null) { return only; }
+Creator creator = CREATORS.get(type);
     Object object =
         creator.constructor == null
             ? OBJENESIS.newInstance(type)

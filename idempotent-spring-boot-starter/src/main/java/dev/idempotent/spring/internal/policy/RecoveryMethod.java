@@ -71,7 +71,7 @@ public record RecoveryMethod(String bean, AnnotatedMethod method) {
             != 0,
         "it is called through its bean, so it must not be private, static or final");
     Checks.refuseIf(
-        method.isAsync() || ResultKind.of(method).endsLater(),
+        method.isAsync() || ResultKind.of(method, Policy.Type.IDEMPOTENT).endsLater(),
         "the operation is finished when it returns; do the work on its own thread, and make it void");
     Checks.refuseIf(
         MethodTransaction.of(method.method(), method.beanClass(), beans, Policies.ORDER)
