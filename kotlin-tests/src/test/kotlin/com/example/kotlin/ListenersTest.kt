@@ -85,10 +85,9 @@ abstract class ListenersTest {
     fun `a failure after a suspension frees the key`() {
         val id = "fails once " + newId()
         repeat(3) { send(id) }
-        drain()
-
         eventually { runsOf(id) >= 2 }
         drain()
+
         assertThat(runsOf(id)).isEqualTo(2)
     }
 

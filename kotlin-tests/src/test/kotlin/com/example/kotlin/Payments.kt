@@ -126,8 +126,9 @@ class Payments {
     suspend fun save(id: String): Int = count(id)
 }
 
-/** Somebody else's advice, which binds an argument. */
+/** Somebody else's advice, between the guard and the transaction. It binds an argument. */
 @Aspect
+@org.springframework.core.annotation.Order(Int.MAX_VALUE - 1)
 class Audit {
     @Around("execution(* com.example.kotlin.Payments.*(..)) && args(first, ..)")
     fun around(call: ProceedingJoinPoint, first: Any?): Any? = call.proceed()

@@ -81,8 +81,8 @@ final class Comparison {
     if (content != null) {
       return compare(content, copied.contentOf(copy), leftOut);
     } else if (type.onlyInstance() != null) {
-return value.equals(copy) ? null : changed();
-} else if (type.open()) {
+      return value.equals(copy) ? null : changed();
+    } else if (type.open()) {
       return value.getClass() == copy.getClass()
           ? fields(value, copy, leftOut)
           : otherClass(value, copy);

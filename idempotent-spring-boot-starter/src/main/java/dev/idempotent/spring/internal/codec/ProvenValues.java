@@ -136,7 +136,8 @@ final class ProvenValues {
   }
 
   private boolean hasPlainAccessors(Place place) throws IOException {
-    JsonCodec.Accessors accessors = place.fields.onlyInstance() != null ? null : json.accessorsOf(place.type);
+    JsonCodec.Accessors accessors =
+        place.fields.onlyInstance() != null ? null : json.accessorsOf(place.type);
     if (accessors == null
         || (accessors.computes() && !place.fields.hidden().isEmpty())
         || place.fields.annotations().stream().anyMatch(ProvenValues::isUnprovable)) {

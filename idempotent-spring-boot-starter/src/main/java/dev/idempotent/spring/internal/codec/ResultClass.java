@@ -1,11 +1,10 @@
 package dev.idempotent.spring.internal.codec;
 
-import org.springframework.core.KotlinDetector;
-import java.lang.reflect.Modifier;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +12,7 @@ import java.util.Set;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.objenesis.SpringObjenesis;
@@ -78,15 +78,22 @@ record ResultClass(
 
   /** Returns the only instance of a Kotlin {@code object}, or null for any other class. */
   @Nullable Object onlyInstance() {
-    Field field = parts.isEmpty() && KotlinDetector.isKotlinType(type) ? ReflectionUtils.findField(type, "INSTANCE", type) : null;
-    return field != null && Modifier.isStatic(field.getModifiers()) && unlock(field) ? ReflectionUtils.getField(field, null) : null;
+    Field field =
+        parts.isEmpty() && KotlinDetector.isKotlinType(type)
+            ? ReflectionUtils.findField(type, "INSTANCE", type)
+            : null;
+    return field != null && Modifier.isStatic(field.getModifiers()) && unlock(field)
+        ? ReflectionUtils.getField(field, null)
+        : null;
   }
 
   /** Returns an object with these values, which are given by the names of its parts. */
   Object create(Map<String, @Nullable Object> values) {
     Object only = onlyInstance();
-if (only != null) { return only; }
-Creator creator = CREATORS.get(type);
+    if (only != null) {
+      return only;
+    }
+    Creator creator = CREATORS.get(type);
     Object object =
         creator.constructor == null
             ? OBJENESIS.newInstance(type)

@@ -22,8 +22,10 @@ final class KotlinChecks {
       Checks.refuseIf(
           declared.operation.durable(),
           "durable records the key in a blocking transaction, which does not span a suspend function; put @Idempotent(durable = true) on the blocking function that does the writes");
-      Checks.refuseIf(declared.operation.resumable(), "steps block their thread; put resumable on a blocking function, and call that in withContext(Dispatchers.IO)");
-Checks.refuseIf(method.isAsync(), "@Async cannot run a suspend function; remove it");
+      Checks.refuseIf(
+          declared.operation.resumable(),
+          "steps block their thread; put resumable on a blocking function, and call that in withContext(Dispatchers.IO)");
+      Checks.refuseIf(method.isAsync(), "@Async cannot run a suspend function; remove it");
     } else if (returnsJob
         && declared.kind == ResultKind.VALUE
         && declared.type != Policy.Type.DEBOUNCE) {

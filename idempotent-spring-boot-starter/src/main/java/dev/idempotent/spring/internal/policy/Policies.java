@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.policy;
 
-import org.springframework.context.annotation.Condition;
 import dev.idempotent.Idempotency;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.CallerTransaction;
