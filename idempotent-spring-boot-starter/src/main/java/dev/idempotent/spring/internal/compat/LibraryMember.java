@@ -21,6 +21,7 @@ import org.springframework.util.function.SingletonSupplier;
 public enum LibraryMember {
   WEB_ASYNC_TASK_CALLABLE(Owner.WEB_ASYNC_TASK, "callable", LibraryMember.FIELD),
   KAFKA_REGISTER(Owner.KAFKA_REGISTRY, "registerListenerContainer", 2),
+  KAFKA_HANDLER(Owner.KAFKA_ADAPTER, "handlerMethod", LibraryMember.FIELD),
   KAFKA_ACK(Owner.ACKNOWLEDGMENT, "acknowledge", 0),
   KAFKA_NACK(Owner.ACKNOWLEDGMENT, "nack", 1),
   RABBIT_REGISTER(Owner.RABBIT_REGISTRY, "registerListenerContainer", 2),
@@ -90,6 +91,11 @@ public enum LibraryMember {
     return ReflectionUtils.invokeMethod((Method) probe(), target, arguments);
   }
 
+  /** Reads the field. */
+  public @Nullable Object get(Object target) {
+    return ReflectionUtils.getField((Field) probe(), target);
+  }
+
   /** Sets the field. */
   public void set(Object target, Object value) {
     ReflectionUtils.setField((Field) probe(), target, value);
@@ -134,6 +140,9 @@ public enum LibraryMember {
     WEB_ASYNC_TASK("spring-web", "org.springframework.web.context.request.async.WebAsyncTask"),
     KAFKA_REGISTRY(
         "spring-kafka", "org.springframework.kafka.config.KafkaListenerEndpointRegistry"),
+    KAFKA_ADAPTER(
+        "spring-kafka",
+        "org.springframework.kafka.listener.adapter.MessagingMessageListenerAdapter"),
     ACKNOWLEDGMENT("spring-kafka", "org.springframework.kafka.support.Acknowledgment"),
     RABBIT_REGISTRY(
         "spring-rabbit", "org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry"),

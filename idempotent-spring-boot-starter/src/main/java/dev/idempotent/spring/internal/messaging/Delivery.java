@@ -92,6 +92,14 @@ final class Delivery {
         });
   }
 
+  static @Nullable Delivery current() {
+    return CURRENT.get();
+  }
+
+  boolean isPostponed() {
+    return postponed != null;
+  }
+
   /** Returns the consumer group or queue. */
   @Nullable String subscriber() {
     return subscriber;

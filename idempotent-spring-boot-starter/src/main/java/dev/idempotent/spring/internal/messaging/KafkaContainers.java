@@ -74,6 +74,7 @@ final class KafkaContainers extends ContainerHook {
     }
     KAFKA_ACK.probe();
     KAFKA_NACK.probe();
+    KafkaSuspendHandler.install(endpoint, container);
     // A retry topic has a group of its own, but its records are the main listener's.
     String mainId = endpoint.getMainListenerId();
     MessageListenerContainer main =
