@@ -111,7 +111,7 @@ record ExpressionCheck(
     }
     List<String> names = List.copyOf(positions.keySet()).subList(0, types.size());
     return names.get(0).equals("p0")
-        ? "the class was compiled without parameter names: compile with -parameters (-java-parameters in Kotlin), or write #p0"
+        ? "the class was compiled without parameter names: compile with -parameters, or write #p0. In Kotlin the option is -java-parameters"
         : "the parameters are #" + String.join(", #", names);
   }
 
