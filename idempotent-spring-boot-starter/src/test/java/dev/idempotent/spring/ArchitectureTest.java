@@ -60,8 +60,8 @@ class ArchitectureTest {
           Map.entry("tx", Set.of("compat")),
           Map.entry("steps", Set.of("run", "policy", "tx", "jdbc", "codec")),
           Map.entry("policy", Set.of("key", "codec", "tx", "compat")),
-          Map.entry("run", Set.of("policy", "key", "tx", "compat")),
-          Map.entry("method", Set.of("run", "policy", "tx")),
+          Map.entry("run", Set.of("policy", "key", "codec", "tx", "compat")),
+          Map.entry("method", Set.of("run", "policy", "tx", "codec")),
           Map.entry("http", Set.of("run", "policy", "key", "tx", "codec")),
           Map.entry("submit", Set.of("run", "policy", "key")),
           Map.entry("messaging", Set.of("run", "policy", "compat")),
@@ -102,7 +102,8 @@ class ArchitectureTest {
 
   @Test
   void onlyTheDriverAdmitsCallsAndEndsClaims() {
-    assertThat(usersOf(".*\\.guard\\.(Guard\\.admit|Claim\\.end)\\(.*")).containsExactly("Driver");
+    assertThat(usersOf(".*\\.guard\\.(Guard\\.admit(All)?|Claim\\.end)\\(.*"))
+        .containsExactly("Driver");
   }
 
   @Test
@@ -197,6 +198,7 @@ class ArchitectureTest {
             "IdempotencyStore",
             "Entry",
             "Change",
+            "KeyPage",
             "State",
             "InMemoryIdempotencyStore",
             "CallContext",
@@ -205,6 +207,7 @@ class ArchitectureTest {
             "ResultClassifier",
             "ResultEnvelope",
             "ResultCodec",
+            "ReceiptCipher",
             "IdempotencyKey",
             "NoRepeatSubmit",
             "SubmitToken",

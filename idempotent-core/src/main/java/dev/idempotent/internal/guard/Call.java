@@ -85,7 +85,9 @@ public record Call(
   }
 
   boolean isRequestOf(Receipt receipt) {
-    return replay == null || isOneOf(receipt.request(), replay.request(), FormerKey::request);
+    return replay == null
+        || replay.request().equals(Replay.ANY_REQUEST)
+        || isOneOf(receipt.request(), replay.request(), FormerKey::request);
   }
 
   private boolean isOneOf(String hash, String own, Function<FormerKey, String> part) {

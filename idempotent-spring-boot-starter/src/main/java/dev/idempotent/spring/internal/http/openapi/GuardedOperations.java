@@ -170,9 +170,7 @@ public final class GuardedOperations implements GlobalOperationCustomizer, Globa
   }
 
   private String retention(Operation operation) {
-    Duration row = properties.jdbc().retention();
-    return text(
-        operation.isRecorded() && row.compareTo(operation.ttl()) > 0 ? row : operation.ttl());
+    return text(operation.isRecorded() ? properties.jdbc().lifeOf(operation) : operation.ttl());
   }
 
   private static String text(Duration duration) {
