@@ -21,6 +21,7 @@ import org.springframework.util.function.SingletonSupplier;
 public enum LibraryMember {
   WEB_ASYNC_TASK_CALLABLE(Owner.WEB_ASYNC_TASK, "callable", LibraryMember.FIELD),
   KAFKA_REGISTER(Owner.KAFKA_REGISTRY, "registerListenerContainer", 2),
+  KAFKA_HANDLER(Owner.KAFKA_ADAPTER, "handlerMethod", LibraryMember.FIELD),
   KAFKA_ACK(Owner.ACKNOWLEDGMENT, "acknowledge", 0),
   KAFKA_NACK(Owner.ACKNOWLEDGMENT, "nack", 1),
   KAFKA_COMMIT_SYNC(Owner.KAFKA_CONSUMER, "commitSync", 0),
@@ -44,6 +45,9 @@ public enum LibraryMember {
   NETTY_EVENT_LOOP(Owner.EXECUTOR_MAP, "currentExecutor", 0),
   LETTUCE_SET_SLOTS(Owner.CLUSTER_CONNECTION, "setPartitions", 1),
   HIBERNATE_UNPROXY(Owner.HIBERNATE, "unproxy", 1),
+  // Java cannot spell these names.
+  KOTLIN_RESULT_BOX(Owner.KOTLIN_RESULT, "box-impl", 1),
+  KOTLIN_RESULT_UNBOX(Owner.KOTLIN_RESULT, "unbox-impl", 0),
   JPA_OPEN_SESSION(Owner.JPA_HOLDER, "getEntityManager", 0),
   JPA_DELEGATE(Owner.ENTITY_MANAGER, "getDelegate", 0),
   HIBERNATE_COORDINATOR(Owner.HIBERNATE_SESSION, "getJdbcCoordinator", 0),
@@ -94,7 +98,7 @@ public enum LibraryMember {
   }
 
   /** Calls the method, on null if it is static. */
-  public @Nullable Object call(@Nullable Object target, Object... arguments) {
+  public @Nullable Object call(@Nullable Object target, @Nullable Object... arguments) {
     return ReflectionUtils.invokeMethod((Method) probe(), target, arguments);
   }
 
@@ -154,6 +158,9 @@ public enum LibraryMember {
     WEB_ASYNC_TASK("spring-web", "org.springframework.web.context.request.async.WebAsyncTask"),
     KAFKA_REGISTRY(
         "spring-kafka", "org.springframework.kafka.config.KafkaListenerEndpointRegistry"),
+    KAFKA_ADAPTER(
+        "spring-kafka",
+        "org.springframework.kafka.listener.adapter.MessagingMessageListenerAdapter"),
     ACKNOWLEDGMENT("spring-kafka", "org.springframework.kafka.support.Acknowledgment"),
     RABBIT_REGISTRY(
         "spring-rabbit", "org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry"),
@@ -180,6 +187,7 @@ public enum LibraryMember {
     EXECUTOR_MAP("netty", "io.netty.util.internal.ThreadExecutorMap"),
     CLUSTER_CONNECTION("Lettuce", "io.lettuce.core.cluster.StatefulRedisClusterConnectionImpl"),
     HIBERNATE("Hibernate", "org.hibernate.Hibernate"),
+    KOTLIN_RESULT("Kotlin", "kotlin.Result"),
     HIBERNATE_SESSION("Hibernate", "org.hibernate.engine.spi.SharedSessionContractImplementor"),
     JPA_HOLDER("spring-orm", "org.springframework.orm.jpa.EntityManagerHolder"),
     ENTITY_MANAGER("JPA", "jakarta.persistence.EntityManager"),

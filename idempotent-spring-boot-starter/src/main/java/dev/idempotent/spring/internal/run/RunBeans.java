@@ -8,6 +8,7 @@ import dev.idempotent.spring.ReceiptCipher;
 import dev.idempotent.spring.internal.codec.Encryption;
 import dev.idempotent.spring.internal.key.Callers;
 import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
+import dev.idempotent.spring.internal.policy.CoroutineMethods;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.internal.tx.CommitListener;
@@ -25,6 +26,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.ImportSelector;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.type.AnnotationMetadata;
 
@@ -75,7 +77,7 @@ public final class RunBeans {
   }
 
   @ConditionalOnIdempotentEnabled
-  @Import({AutoProxying.class, GuardAdvisor.class, TransactionAdvice.class})
+  @Import({AutoProxying.class, GuardAdvisor.class, TransactionAdvice.class, CoroutineImport.class})
   static final class Advice {
 
     @Bean
@@ -91,6 +93,16 @@ public final class RunBeans {
         List<Front> fronts) {
       return new Policies(
           beans, properties, fronts.stream().map(Front::type).collect(Collectors.toSet()));
+    }
+  }
+
+  /** By name, since the class cannot be loaded without Kotlin. */
+  static final class CoroutineImport implements ImportSelector {
+    @Override
+    public String[] selectImports(AnnotationMetadata metadata) {
+      return CoroutineMethods.SUPPORTED
+          ? new String[] {RunBeans.class.getPackageName() + ".CoroutineAdvisor"}
+          : new String[0];
     }
   }
 
