@@ -1,5 +1,6 @@
 package dev.idempotent.faults;
 
+import dev.idempotent.faults.CardPayments.Point;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -7,8 +8,10 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,7 +25,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Clients that click twice, retry until they have a final answer, and send again later. */
+/**
+ * Clients that click twice, retry until they have a final answer, and send again later. Some of
+ * those who pay by card send one request and never come back.
+ */
 @SuppressWarnings(
     "FutureReturnValueIgnored") // A delivery that breaks stays open, which is reported.
 final class Clients implements AutoCloseable {
@@ -30,6 +36,8 @@ final class Clients implements AutoCloseable {
   private static final int AT_ONCE = 24;
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
   private static final int SLOW_MILLIS = 2500;
+  private static final Duration LINGERING = Duration.ofSeconds(1);
+  private static final List<Point> POINTS = List.of(Point.values());
   private static final List<Mode> MODES = List.of(Mode.values());
 
   private final HttpClient http =
@@ -57,15 +65,40 @@ final class Clients implements AutoCloseable {
     return answered.get();
   }
 
-  /** Starts a slow payment in each mode, and returns that of the hand-written aspect. */
+  /** Starts a slow payment in each mode of one step, and returns that of the hand-written aspect. */
   long occupy(Instance instance) {
     long payment = 0;
-    for (Mode mode : MODES) {
+    for (Mode mode : Mode.ofOneStep()) {
       payment = payments.incrementAndGet();
       Delivery delivery = new Delivery(payment, mode, new SplittableRandom(seed + payment));
-      threads.execute(() -> delivery.send(instance, SLOW_MILLIS, false));
+      threads.execute(() -> delivery.send(instance, SLOW_MILLIS, Point.IN_OPEN, false));
     }
     return payment;
+  }
+
+  /**
+   * Starts a card payment that lingers at each point, and waits until the provider has charged the
+   * one that lingers in the charge. It gives up after three tries, so that faults still overlap.
+   */
+  Strike occupyWithCards(Instance instance) {
+    List<Long> all = new ArrayList<>();
+    for (int tries = 0; tries < 3; tries++) {
+      Map<Point, Delivery> started = new EnumMap<>(Point.class);
+      for (Point point : POINTS) {
+        long payment = payments.incrementAndGet();
+        Delivery delivery =
+            new Delivery(payment, Mode.RESUMABLE, new SplittableRandom(seed + payment));
+        threads.execute(() -> delivery.send(instance, (int) LINGERING.toMillis(), point, false));
+        started.put(point, delivery);
+        all.add(payment);
+      }
+      Delivery charging = Objects.requireNonNull(started.get(Point.IN_CHARGE));
+      if (Time.await(LINGERING, () -> deployment.provider.hasCharged(charging.payment))
+          && !charging.firstRequestEnded) {
+        return new Strike(all, true);
+      }
+    }
+    return new Strike(all, false);
   }
 
   void stopPaying() {
@@ -93,15 +126,21 @@ final class Clients implements AutoCloseable {
     long payment = payments.incrementAndGet();
     SplittableRandom random = new SplittableRandom(seed + payment);
     Mode mode = MODES.get(random.nextInt(MODES.size()));
-    if (random.nextBoolean()) {
-      new Delivery(payment, mode, random.split()).sendAfter(0);
-    }
-    for (int again = random.nextInt(3); again > 0; again--) {
-      new Delivery(payment, mode, random.split()).sendAfter(random.nextInt(5000));
+    if (comesBack(payment, mode)) {
+      if (random.nextBoolean()) {
+        new Delivery(payment, mode, random.split()).sendAfter(0);
+      }
+      for (int again = random.nextInt(3); again > 0; again--) {
+        new Delivery(payment, mode, random.split()).sendAfter(random.nextInt(5000));
+      }
     }
     boolean decided = new Delivery(payment, mode, random.split()).send();
     // In an outage answers come at once, and new payments would pile up without end.
     threads.schedule(this::pay, decided ? 0 : 100, TimeUnit.MILLISECONDS);
+  }
+
+  private static boolean comesBack(long payment, Mode mode) {
+    return mode != Mode.RESUMABLE || payment % 3 != 0;
   }
 
   @Override
@@ -117,6 +156,7 @@ final class Clients implements AutoCloseable {
     private final Mode mode;
     private final SplittableRandom random;
     private int pause = 100;
+    private volatile boolean firstRequestEnded;
 
     Delivery(long payment, Mode mode, SplittableRandom random) {
       this.payment = payment;
@@ -133,10 +173,12 @@ final class Clients implements AutoCloseable {
       return send(
           deployment.pick(random),
           random.nextInt(50) == 0 ? random.nextInt(500) : 0,
+          POINTS.get(random.nextInt(POINTS.size())),
           random.nextInt(10) == 0);
     }
 
-    boolean send(Instance instance, int workMillis, boolean decline) {
+    /** Only a card payment heeds the point, and only the others can be declined. */
+    boolean send(Instance instance, int workMillis, Point slowAt, boolean decline) {
       int number = requests.incrementAndGet();
       String url = "http://%s:%d/%s/%d";
       Exchange exchange =
@@ -149,12 +191,14 @@ final class Clients implements AutoCloseable {
                   .header("Idempotency-Key", String.valueOf(payment))
                   .header("Request", String.valueOf(number))
                   .header("Work-Millis", String.valueOf(workMillis))
+                  .header("Slow-At", slowAt.name())
                   .header("Decline", String.valueOf(decline))
                   .timeout(TIMEOUT)
                   .POST(HttpRequest.BodyPublishers.noBody())
                   .build());
       history.add(exchange);
-      if (exchange.endsRetries()) {
+      firstRequestEnded = true;
+      if (exchange.endsRetries() || !comesBack(payment, mode)) {
         open.remove(this);
       } else {
         sendAfter(random.nextInt(pause / 2, pause));

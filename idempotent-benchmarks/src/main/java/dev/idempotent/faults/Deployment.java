@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-/** Three instances, Redis with Sentinel and PostgreSQL, with a proxy on every way between them. */
+/** Three instances, Redis with Sentinel, PostgreSQL and a provider, with proxies between them. */
 final class Deployment implements AutoCloseable {
 
   private final DatabaseServer database = DatabaseServer.postgres().newDatabase();
@@ -21,10 +21,13 @@ final class Deployment implements AutoCloseable {
 
   final TcpProxy databaseProxy = TcpProxy.to(database.host(), database.port());
   final RedisSet redis = new RedisSet();
+  final Provider provider = new Provider();
   private final List<Instance> instances;
 
   Deployment() {
     direct.execute("CREATE TABLE ledger (payment bigint, request int, ran_at bigint)");
+    direct.execute("CREATE TABLE opened (payment bigint, request int)");
+    direct.execute("CREATE TABLE closed (payment bigint, request int, charge int, receipt serial)");
     List<String> properties = new ArrayList<>(redis.properties());
     properties.addAll(
         List.of(
@@ -38,6 +41,8 @@ final class Deployment implements AutoCloseable {
             "idempotent.ttl=1h",
             "idempotent.jdbc.initialize-schema=always",
             "idempotent.operations.header.on-store-failure=proceed",
+            "idempotent.recovery.after=3s",
+            "provider.url=http://" + provider.proxy.host() + ":" + provider.proxy.port(),
             "logging.level.root=error"));
     instances = Stream.generate(() -> new Instance(properties)).limit(3).toList();
     instances.forEach(Instance::ready);
@@ -59,9 +64,34 @@ final class Deployment implements AutoCloseable {
         (row, number) -> new Checker.Row(row.getLong(1), row.getInt(2), row.getLong(3)));
   }
 
+  List<CardChecker.Opened> opened() {
+    return direct.query(
+        "SELECT payment, request FROM opened",
+        (row, number) -> new CardChecker.Opened(row.getLong(1), row.getInt(2)));
+  }
+
+  List<CardChecker.Closed> closed() {
+    return direct.query(
+        "SELECT payment, request, charge, receipt FROM closed",
+        (row, number) ->
+            new CardChecker.Closed(row.getLong(1), row.getInt(2), row.getInt(3), row.getInt(4)));
+  }
+
+  List<String> unfinishedKeys() {
+    return direct.query(
+        "SELECT key_text FROM idempotent_operation WHERE state = 'U'",
+        (row, number) -> row.getString(1));
+  }
+
+  /** Ends the instances, so that the tables and the provider's ledger stand still. */
+  void stopInstances() {
+    instances.forEach(Instance::close);
+  }
+
   @Override
   public void close() {
-    instances.forEach(Instance::close);
+    stopInstances();
+    provider.close();
     databaseProxy.close();
     redis.close();
   }

@@ -9,7 +9,7 @@ import java.util.Set;
  * @param answer {@link #BOOKED}, {@link #DECLINED}, {@link #NONE}, an error's code or an
  *     exception's name
  * @param bookedBy with {@link #BOOKED}, the request that the response names: this one, or in a
- *     replay an earlier one
+ *     replay an earlier one. For a card payment it is the number of the receipt.
  */
 record Exchange(int request, long payment, Mode mode, long sentAt, String answer, int bookedBy) {
 

@@ -16,6 +16,8 @@ enum Fault {
   LOSE_RESPONSES,
   CUT_DATABASE,
   LOSE_DATABASE_REPLIES,
+  CUT_PROVIDER,
+  LOSE_PROVIDER_REPLIES,
   CUT_REDIS,
   LOSE_REDIS_REPLIES,
   FREEZE_REDIS,
@@ -31,25 +33,27 @@ enum Fault {
     return List.of(all.subList(0, firstOfRedis), all.subList(firstOfRedis, all.size()));
   }
 
-  void inflict(Deployment deployment, Clients clients, Random random) {
+  Strike inflict(Deployment deployment, Clients clients, Random random) {
     Instance instance = deployment.pick(random);
     Duration moment = Duration.ofMillis(random.nextInt(200, 1000));
     RedisSet redis = deployment.redis;
+    if (this == KILL_INSTANCE) {
+      Time.require("a second instance", () -> deployment.up().size() > 1);
+    }
+    if (this == KILL_INSTANCE || this == FREEZE_INSTANCE_PAST_LEASE) {
+      occupy(instance, clients, redis);
+    }
+    Strike strike = clients.occupyWithCards(instance);
     switch (this) {
-      case KILL_INSTANCE -> {
-        Time.require("a second instance", () -> deployment.up().size() > 1);
-        occupy(instance, clients, redis);
-        instance.killAndRestart();
-      }
+      case KILL_INSTANCE -> instance.killAndRestart();
       case FREEZE_INSTANCE -> freeze(instance.ready(), moment);
-      case FREEZE_INSTANCE_PAST_LEASE -> {
-        occupy(instance, clients, redis);
-        freeze(instance.ready(), moment.plusSeconds(3));
-      }
+      case FREEZE_INSTANCE_PAST_LEASE -> freeze(instance.ready(), moment.plusSeconds(3));
       case CUT_CLIENTS -> cut(instance.proxy, moment);
       case LOSE_RESPONSES -> loseReplies(instance.proxy, moment);
       case CUT_DATABASE -> cut(deployment.databaseProxy, moment);
       case LOSE_DATABASE_REPLIES -> loseReplies(deployment.databaseProxy, moment);
+      case CUT_PROVIDER -> cut(deployment.provider.proxy, moment);
+      case LOSE_PROVIDER_REPLIES -> loseReplies(deployment.provider.proxy, moment);
       case CUT_REDIS -> cut(redis.proxy(), moment);
       case LOSE_REDIS_REPLIES -> loseReplies(redis.proxy(), moment);
       case FREEZE_REDIS -> {
@@ -63,9 +67,10 @@ enum Fault {
       case FAIL_OVER_KILLED -> redis.failOverKilled(moment);
       case FAIL_OVER_FROZEN -> redis.failOverFrozen(moment);
     }
+    return strike;
   }
 
-  /** Gives the instance a slow call in each mode, so that the fault hits some. */
+  /** Gives the instance a slow call in each mode of one step, so that the fault hits some. */
   private static void occupy(Instance instance, Clients clients, RedisSet redis) {
     Time.require(
         "a slow call to start",

@@ -8,6 +8,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 
 /**
  * Makes payments under a seeded schedule of faults, and checks the ledger.
@@ -27,7 +28,7 @@ record FaultRun(long seed, int rounds, int requests, Duration patience) {
             Integer.parseInt(arguments[1]),
             Integer.parseInt(arguments[2]),
             Duration.ofSeconds(60));
-    Report report = run.run();
+    Result report = run.run();
     System.out.printf(
         "%nSeed %d, %d faults%n%n%s%n",
         run.seed, run.rounds * Fault.values().length, report.tables());
@@ -36,56 +37,89 @@ record FaultRun(long seed, int rounds, int requests, Duration patience) {
     System.exit(report.broken().isEmpty() ? 0 : 1);
   }
 
-  Report run() {
+  Result run() {
     try (Deployment deployment = new Deployment()) {
       Clients clients = new Clients(deployment, seed);
+      List<Strike> strikes;
       try (clients) {
-        inflictAll(deployment, clients);
+        strikes = inflictAll(deployment, clients);
         awaitAnswers(clients, requests);
         clients.stopPaying();
         Time.await(Duration.ofMinutes(2), () -> clients.areDone(Mode::isDurable));
         Time.await(patience, () -> clients.areDone(mode -> true));
+        Time.await(Duration.ofMinutes(3), () -> deployment.unfinishedKeys().isEmpty());
       }
-      return new Report(
-          Checker.check(
-              clients.history(),
-              deployment.ledger(),
-              deployment.redis.losses(),
-              clients.undecided()));
+      deployment.stopInstances();
+      return check(deployment, clients, strikes);
     }
   }
 
-  private void inflictAll(Deployment deployment, Clients clients) {
+  private static Result check(Deployment deployment, Clients clients, List<Strike> strikes) {
+    List<Exchange> history = clients.history();
+    return new Result(
+        new Report(
+            Checker.check(
+                history.stream().filter(sent -> sent.mode() != Mode.RESUMABLE).toList(),
+                deployment.ledger(),
+                deployment.redis.losses(),
+                clients.undecided())),
+        new CardReport(
+            CardChecker.collect(
+                history.stream().filter(sent -> sent.mode() == Mode.RESUMABLE).toList(),
+                deployment.opened(),
+                deployment.provider.ledger(),
+                deployment.closed(),
+                clients.undecided()),
+            deployment.unfinishedKeys(),
+            strikes));
+  }
+
+  private List<Strike> inflictAll(Deployment deployment, Clients clients) {
     Random seeds = new Random(seed);
     ExecutorService threads = Executors.newCachedThreadPool();
     try {
-      List<CompletableFuture<Void>> lanes = new ArrayList<>();
+      List<CompletableFuture<List<Strike>>> lanes = new ArrayList<>();
       for (List<Fault> faults : Fault.lanes()) {
         Random random = new Random(seeds.nextLong());
         lanes.add(
-            CompletableFuture.runAsync(
+            CompletableFuture.supplyAsync(
                 () -> inflict(faults, random, deployment, clients), threads));
       }
-      lanes.forEach(CompletableFuture::join);
+      return lanes.stream().flatMap(lane -> lane.join().stream()).toList();
     } finally {
       threads.shutdownNow();
     }
   }
 
-  private void inflict(List<Fault> faults, Random random, Deployment deployment, Clients clients) {
+  private List<Strike> inflict(List<Fault> faults, Random random, Deployment deployment, Clients clients) {
     List<Fault> schedule = new ArrayList<>();
     Collections.nCopies(rounds, faults).forEach(schedule::addAll);
     Collections.shuffle(schedule, random);
+    List<Strike> strikes = new ArrayList<>();
     for (int i = 0; i < schedule.size(); i++) {
       awaitAnswers(clients, (int) ((i + random.nextDouble(0.5, 1)) * requests / schedule.size()));
       System.out.printf(
           "%d  %,7d answers  %s%n",
           System.currentTimeMillis(), clients.answered(), schedule.get(i));
-      schedule.get(i).inflict(deployment, clients, random);
+      strikes.add(schedule.get(i).inflict(deployment, clients, random));
     }
+    return strikes;
   }
 
   private static void awaitAnswers(Clients clients, int count) {
     Time.require(count + " answers", () -> clients.answered() >= count);
+  }
+
+  /** The reports on the payments of one step, and on those by card. */
+  record Result(Report bookings, CardReport cards) {
+
+    List<String> broken() {
+      return Stream.concat(cards.broken().stream(), bookings.broken().stream().map(String::valueOf))
+          .toList();
+    }
+
+    String tables() {
+      return bookings.tables() + "\n" + cards.tables();
+    }
   }
 }

@@ -11,7 +11,7 @@ import org.springframework.core.env.Environment;
 
 /** One of the application's three instances. */
 @EnableAutoConfiguration
-@Import({Payments.class, Payments.Failures.class, HandWrittenAspect.class})
+@Import({Payments.class, Payments.Failures.class, CardPayments.class, HandWrittenAspect.class})
 final class LedgerApplication {
 
   public static void main(String[] arguments) {

@@ -1,11 +1,19 @@
 package dev.idempotent.faults;
 
-/** How a payment is guarded: one handler of {@link Payments} each. */
+import java.util.List;
+
+/** How a payment is guarded: one handler of {@link Payments} or {@link CardPayments} each. */
 enum Mode {
   DURABLE("`durable`"),
   HEADER("`@IdempotencyKey`, `durable`"),
   REDIS("Redis alone"),
-  HAND_WRITTEN("Hand-written");
+  HAND_WRITTEN("Hand-written"),
+  RESUMABLE("`resumable`");
+
+  /** Returns the modes in which a payment is one row of the ledger. */
+  static List<Mode> ofOneStep() {
+    return List.of(DURABLE, HEADER, REDIS, HAND_WRITTEN);
+  }
 
   final String title;
 
@@ -14,6 +22,6 @@ enum Mode {
   }
 
   boolean isDurable() {
-    return this == DURABLE || this == HEADER;
+    return this == DURABLE || this == HEADER || this == RESUMABLE;
   }
 }

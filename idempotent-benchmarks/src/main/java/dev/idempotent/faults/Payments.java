@@ -13,7 +13,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 
-/** One payment in each {@link Mode}. The ledger has no unique index, so only the guard stops it. */
+/** The payments of one step. The ledger has no unique index, so only the guard stops it. */
 @RestController
 class Payments {
 

@@ -3,14 +3,13 @@ package dev.idempotent.faults;
 import static java.util.stream.Collectors.joining;
 
 import dev.idempotent.faults.Checker.Verdict;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The verdicts of a run, and their tables in Markdown. */
+/** The verdicts on a run's payments of one step, and their tables in Markdown. */
 record Report(List<Verdict> verdicts) {
 
   /** Returns the payments in which the library broke a promise. */
@@ -62,7 +61,7 @@ record Report(List<Verdict> verdicts) {
   }
 
   private static String row(String title, Function<Mode, String> cell) {
-    return Arrays.stream(Mode.values())
+    return Mode.ofOneStep().stream()
         .map(cell)
         .collect(joining(" | ", "| " + title + " | ", " |\n"));
   }

@@ -2,6 +2,7 @@ package dev.idempotent.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.idempotent.faults.CardChecker.Payment;
 import dev.idempotent.faults.Checker.Verdict;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -10,11 +11,14 @@ class FaultRunTest {
 
   @Test
   void underEveryKindOfFaultWeKeepOurPromisesAndTheHandWrittenAspectDoesNot() {
-    Report report = new FaultRun(1, 1, 4000, Duration.ZERO).run();
-    System.out.println(report.tables());
+    FaultRun.Result result = new FaultRun(1, 1, 4000, Duration.ZERO).run();
+    System.out.println(result.tables());
 
-    assertThat(report.broken()).isEmpty();
-    for (Mode mode : Mode.values()) {
+    assertThat(result.broken()).isEmpty();
+    assertThat(result.cards().count(Payment::resumedByRetry)).isPositive();
+    assertThat(result.cards().count(Payment::resumedByRecovery)).isPositive();
+    Report report = result.bookings();
+    for (Mode mode : Mode.ofOneStep()) {
       assertThat(report.payments(mode, verdict -> !verdict.runs().isEmpty()))
           .as("payments booked in mode " + mode)
           .isGreaterThan(20);
