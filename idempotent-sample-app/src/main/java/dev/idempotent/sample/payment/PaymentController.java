@@ -19,7 +19,7 @@ class PaymentController {
 
   @PostMapping("/api/payments")
   @ResponseStatus(HttpStatus.CREATED)
-  @IdempotencyKey(name = "pay")
+  @IdempotencyKey(name = "pay-from-wallet")
   Receipt pay(@Valid @RequestBody Payment payment) {
     return Receipt.issue(payment, wallets.debit(payment.userId(), payment.amount()));
   }
