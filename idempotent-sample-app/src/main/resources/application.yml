@@ -1,6 +1,7 @@
 idempotent:
   key-prefix: "idem:shop:"
   ttl: 300s
+  recovery.after: 3s # So that a visitor sees it happen. The default is 5m.
 
 server:
   address: 127.0.0.1 # The shop has no login.

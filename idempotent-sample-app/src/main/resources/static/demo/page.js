@@ -4,7 +4,7 @@ import { scenarios } from './scenarios.js';
 import { element, highlight, money } from './view.js';
 
 function figure(name, before, after, expected) {
-  const show = name === 'balance' ? money : String;
+  const show = ['balance', 'charged', 'paid'].includes(name) ? money : String;
   return element(
     'p',
     after === expected ? 'right' : 'wrong',
@@ -30,6 +30,9 @@ function onPress(card, button, work) {
     error.textContent = '';
     whileSending(card.querySelector('.controls'), work).catch((cause) => {
       error.textContent = `${words.failed} ${cause.message}`;
+    }).finally(() => {
+      // A button loses the focus while it is disabled.
+      if (document.activeElement === document.body) button.focus({ preventScroll: true });
     });
   });
 }

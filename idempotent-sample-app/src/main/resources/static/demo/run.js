@@ -22,7 +22,7 @@ export class Run {
   }
 
   input(name) {
-    return this.card.querySelector(`input[name=${name}]`).value;
+    return this.card.querySelector(`[name=${name}]`).value;
   }
 
   route(path) {
@@ -33,7 +33,7 @@ export class Run {
     return this.route(`/checkout?${new URLSearchParams(this.ids)}`);
   }
 
-  async send(label, method, path, content, { headers = {}, lost = false } = {}) {
+  async send(label, method, path, content, { headers = {}, lost = false, mayBreak = false } = {}) {
     const entry = this.timeline.add(label, `${method} ${path.split('?')[0]}`);
     const response = await fetch(path, content instanceof URLSearchParams
       ? { method, headers, body: content }
@@ -43,25 +43,30 @@ export class Run {
       : new DOMParser().parseFromString(await response.text(), 'text/html');
     const answer = { status: response.status, body, lost, replayed: response.headers.has('Idempotent-Replayed') };
     this.timeline.finish(entry, answer);
-    if (response.status >= 500) throw new Error(`${response.status} ${path}`);
+    if (response.status >= 500 && !mayBreak) throw new Error(`${response.status} ${path}`);
     return answer;
   }
 
   async figures() {
     const { userId, productId } = this.ids;
-    const [product, wallet, orders, comments, drafts] = await Promise.all([
+    const [product, wallet, orders, comments, drafts, cards] = await Promise.all([
       json(`/api/products/${productId}`),
       json(`/api/wallets/${userId}`),
       json(`/api/orders?userId=${userId}`),
       json(`/api/comments?productId=${productId}`),
       json(`/api/drafts?userId=${userId}`),
+      json(`/demo/cards/${userId}`),
     ]);
+    const sum = (rows) => rows.reduce((total, { amount }) => total + amount, 0);
     return {
       stock: product.stock,
       balance: wallet.balance,
       status: orders[0]?.status,
       comments: comments.length,
       revisions: drafts.length,
+      charged: sum(cards.ledger),
+      paid: sum(cards.payments.filter(({ status }) => status === 'PAID')),
+      unfinished: cards.payments.filter(({ status }) => status === 'OPEN').length,
     };
   }
 }

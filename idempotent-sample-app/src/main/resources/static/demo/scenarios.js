@@ -1,6 +1,7 @@
 // The requests behind each button. An action returns the figures that a shop which does
 // everything once would end with; the page compares them with what the server reports.
 import { pause } from '../habits.js';
+import { payByCard } from './card.js';
 
 const times = (count, send) => Promise.all(Array.from({ length: count }, (_, i) => send(i + 1)));
 const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
@@ -144,5 +145,9 @@ export const scenarios = {
       await call(3);
       return { balance: run.before.balance + 200, status: 'SHIPPED' };
     },
+  },
+
+  card: {
+    run: (run) => payByCard(run, newId()),
   },
 };

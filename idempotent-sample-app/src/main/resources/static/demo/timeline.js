@@ -34,10 +34,21 @@ export class Timeline {
   }
 
   finish(entry, { status, body, lost, replayed }) {
+    const tone = lost ? 'lost' : status < 400 ? 'accepted' : 'refused';
+    this.note(entry, tone, lost ? words.lost : status, replayed ? element('mark', '', words.replayed) : '', summary(body));
+  }
+
+  /** Adds a line to the latest entry. */
+  attach(line) {
+    this.#entries.at(-1).row.append(line);
+  }
+
+  /** Ends an entry, which need not be a request. */
+  note(entry, tone, status, ...detail) {
     entry.end = performance.now();
-    entry.row.className = lost ? 'lost' : status < 400 ? 'accepted' : 'refused';
-    entry.status.textContent = lost ? words.lost : status;
-    entry.detail.append(replayed ? element('mark', '', words.replayed) : '', summary(body));
+    entry.row.className = tone;
+    entry.status.textContent = status;
+    entry.detail.append(...detail);
     entry.time.textContent = `${Math.round(entry.end - entry.start)} ms`;
 
     const origin = this.#entries[0].start;

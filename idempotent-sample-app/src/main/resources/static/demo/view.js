@@ -11,7 +11,7 @@ const TOKENS = new RegExp(
   [
     /(?<comment>(?:\/\/|\/\*|-- ).*)/,
     /(?<string>"[^"\n]*")/,
-    /(?<guard>@(?:Idempotent|IdempotencyKey|SubmitToken|NoRepeatSubmit|Debounce|Version)\b)/,
+    /(?<guard>@(?:Idempotent|IdempotentRecovery|IdempotencyKey|SubmitToken|NoRepeatSubmit|Debounce|Version)\b)/,
     /(?<annotation>@\w+)/,
     /(?<keyword>\b(?:async|await|case|catch|export|finally|function|if|new|return|switch|throws?|try)\b)/,
     /\w+|[^]/,

@@ -54,17 +54,19 @@ record ShopClient(String url) {
     return send("POST", path, body).join();
   }
 
-  /** A string is sent as it is, anything else as JSON. */
-  CompletableFuture<Answer> send(String method, String path, Object body) {
+  /** A string is sent as it is, anything else as JSON. Headers are pairs of name and value. */
+  CompletableFuture<Answer> send(String method, String path, Object body, String... headers) {
     String json = body instanceof String text ? text : JsonMapper.shared().writeValueAsString(body);
-    HttpRequest request =
+    HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url + path))
             .header("Content-Type", "application/json")
             .header("Accept-Language", "en")
             .timeout(Duration.ofMinutes(1))
-            .method(method, HttpRequest.BodyPublishers.ofString(json))
-            .build();
-    return http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+            .method(method, HttpRequest.BodyPublishers.ofString(json));
+    if (headers.length > 0) {
+      request.headers(headers);
+    }
+    return http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
         .thenApply(
             response ->
                 new Answer(response.statusCode(), JsonMapper.shared().readTree(response.body())));

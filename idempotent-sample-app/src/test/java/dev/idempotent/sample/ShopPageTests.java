@@ -14,6 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.interactions.Actions;
 
 class ShopPageTests {
@@ -56,6 +57,7 @@ class ShopPageTests {
       coupon   | run          | balance   | 120.00 | 110.00 | 200 409
       version  | run          | stock     | 25     | 35     | 200 200 409 200 200
       callback | run          | balance   | 106.00 | 102.00 | 201 200 200 200 200
+      card     | run          | charged   | 38.00  | 19.00  | 503 200
       """)
   void theDuplicateHappensUnguardedAndIsStoppedGuarded(
       String scenario,
@@ -103,6 +105,44 @@ class ShopPageTests {
     assertThat(details.get(0)).contains("receiptId");
     assertThat(details.get(1)).isEqualTo("replayed" + details.get(0));
     assertThat(details.get(2)).startsWith("key_reused");
+  }
+
+  @Test
+  void aCardPaymentIsBrokenAndResumedByKeyboard() {
+    browser.find("#card [value=guarded]").click();
+
+    new Actions(browser.driver).sendKeys(Keys.TAB, Keys.UP, Keys.TAB, Keys.TAB, Keys.ENTER).perform();
+    browser.awaitIdle("card");
+
+    assertThat(browser.texts("#card .steps > span"))
+        .containsExactly(
+            "open ran now",
+            "charge broke here",
+            "close not reached",
+            "open taken from the record",
+            "charge ran now",
+            "close ran now");
+    assertThat(browser.texts("#card .ledger tbody tr")).singleElement().asString().endsWith("19.00");
+    assertThat(browser.texts("#card :focus")).containsExactly("Pay 19.00 by card");
+    assertThat(browser.find("#card-point").getDomProperty("value")).isEqualTo("BEFORE_CHARGE");
+    browser.find("#card [value=AFTER_CHARGE]").click();
+  }
+
+  @Test
+  void recoveryFinishesACardPaymentThatStaysOpenUnguarded() {
+    try (TestShop shop = TestShop.start("--idempotent.recovery.after=500ms")) {
+      browser.driver.get(shop.client().url() + "/?lang=zh");
+      browser.find("#card [value=BEFORE_CLOSE]").click();
+      browser.find("#card [value=recovery]").click();
+
+      play("card", "unguarded", "run");
+      play("card", "guarded", "run");
+
+      assertThat(browser.texts("#card .unguarded b")).containsExactly("19.00", "0.00", "1");
+      assertThat(browser.texts("#card .guarded .right b")).containsExactly("19.00", "19.00", "0");
+      assertThat(browser.texts("#card li:last-child .steps > span"))
+          .containsExactly("open 取自记录", "charge 取自记录", "close 本次执行");
+    }
   }
 
   @Test

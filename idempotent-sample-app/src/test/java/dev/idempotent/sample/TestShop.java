@@ -11,7 +11,8 @@ record TestShop(ConfigurableApplicationContext context) implements AutoCloseable
 
   static synchronized TestShop shared() {
     if (shared == null) {
-      shared = start();
+      // Recovery must not overtake a test's retry on a slow machine.
+      shared = start("--idempotent.recovery.after=1h");
     }
     return shared;
   }

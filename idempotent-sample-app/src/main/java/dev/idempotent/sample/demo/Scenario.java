@@ -58,7 +58,14 @@ record Scenario(
             "paid",
             method("callback/PaymentCallbackController", "paid"),
             method("order/Orders", "advance"),
-            method("order/OrderStatus", "mayBecome")));
+            method("order/OrderStatus", "mayBecome")),
+        of(
+            "9",
+            "card",
+            "payByCard",
+            method("card/CardPaymentController", "pay"),
+            method("card/CardPaymentController", "recover"),
+            java("card/CardPaymentController", "Receipt finish(")));
   }
 
   private static Scenario of(String number, String id, String unguardedMethod, Excerpt... guarded) {

@@ -2,6 +2,9 @@ package dev.idempotent.sample.demo;
 
 import dev.idempotent.sample.buynow.Purchase;
 import dev.idempotent.sample.callback.PaymentCallbackController;
+import dev.idempotent.sample.card.NewPayment;
+import dev.idempotent.sample.card.Payments;
+import dev.idempotent.sample.card.Provider;
 import dev.idempotent.sample.checkout.CheckoutForm;
 import dev.idempotent.sample.comment.Comment;
 import dev.idempotent.sample.comment.Comments;
@@ -22,6 +25,7 @@ import dev.idempotent.sample.refund.Refund;
 import dev.idempotent.sample.wallet.Wallet;
 import dev.idempotent.sample.wallet.Wallets;
 import jakarta.validation.Valid;
+import java.util.UUID;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -48,6 +52,8 @@ class UnguardedShop {
   private final Workshop workshop;
   private final Comments comments;
   private final Drafts drafts;
+  private final Payments payments;
+  private final Provider provider;
   private final JdbcClient jdbc;
 
   UnguardedShop(
@@ -57,6 +63,8 @@ class UnguardedShop {
       Workshop workshop,
       Comments comments,
       Drafts drafts,
+      Payments payments,
+      Provider provider,
       JdbcClient jdbc) {
     this.orders = orders;
     this.products = products;
@@ -64,6 +72,8 @@ class UnguardedShop {
     this.workshop = workshop;
     this.comments = comments;
     this.drafts = drafts;
+    this.payments = payments;
+    this.provider = provider;
     this.jdbc = jdbc;
   }
 
@@ -139,5 +149,13 @@ class UnguardedShop {
     jdbc.sql("update orders set status = 'PAID' where id = ?").param(id).update();
     wallets.credit(orders.require(id).userId(), PaymentCallbackController.CASHBACK);
     return orders.require(id);
+  }
+
+  // Each attempt starts from the beginning, with a new key for the provider.
+  @PostMapping("/api/card-payments")
+  Object payByCard(@Valid @RequestBody NewPayment request) {
+    var payment = payments.open(request);
+    var charge = provider.charge(UUID.randomUUID().toString(), payment);
+    return payments.close(payment, charge);
   }
 }

@@ -1,0 +1,4 @@
+package dev.idempotent.sample.card;
+
+/** A payment that the shop has opened. */
+public record Payment(long id, String userId, long amount) {}
