@@ -17,7 +17,9 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.client.RestClient;
 
-/** The payment of three steps. Its tables have no unique index, so only the guard stops a repeat. */
+/**
+ * The payment of three steps. Its tables have no unique index, so only the guard stops a repeat.
+ */
 @RestController
 class CardPayments {
 

@@ -52,6 +52,7 @@ final class Clients implements AutoCloseable {
   private final Deployment deployment;
   private final long seed;
   private volatile boolean paying = true;
+  private volatile boolean resting;
 
   Clients(Deployment deployment, long seed) {
     this.deployment = deployment;
@@ -65,7 +66,9 @@ final class Clients implements AutoCloseable {
     return answered.get();
   }
 
-  /** Starts a slow payment in each mode of one step, and returns that of the hand-written aspect. */
+  /**
+   * Starts a slow payment in each mode of one step, and returns that of the hand-written aspect.
+   */
   long occupy(Instance instance) {
     long payment = 0;
     for (Mode mode : Mode.ofOneStep()) {
@@ -101,6 +104,16 @@ final class Clients implements AutoCloseable {
     return new Strike(all, false);
   }
 
+  /** Starts no ordinary payment until the wait is over. Retries go on. */
+  void restWhile(Runnable wait) {
+    resting = true;
+    try {
+      wait.run();
+    } finally {
+      resting = false;
+    }
+  }
+
   void stopPaying() {
     paying = false;
   }
@@ -121,6 +134,10 @@ final class Clients implements AutoCloseable {
 
   private void pay() {
     if (!paying) {
+      return;
+    }
+    if (resting) {
+      threads.schedule(this::pay, 100, TimeUnit.MILLISECONDS);
       return;
     }
     long payment = payments.incrementAndGet();

@@ -38,7 +38,8 @@ enum Fault {
     Duration moment = Duration.ofMillis(random.nextInt(200, 1000));
     RedisSet redis = deployment.redis;
     if (this == KILL_INSTANCE) {
-      Time.require("a second instance", () -> deployment.up().size() > 1);
+      // On a loaded machine the clients' traffic can starve a starting JVM for minutes.
+      clients.restWhile(() -> Time.require("a second instance", () -> deployment.up().size() > 1));
     }
     if (this == KILL_INSTANCE || this == FREEZE_INSTANCE_PAST_LEASE) {
       occupy(instance, clients, redis);

@@ -91,7 +91,8 @@ record FaultRun(long seed, int rounds, int requests, Duration patience) {
     }
   }
 
-  private List<Strike> inflict(List<Fault> faults, Random random, Deployment deployment, Clients clients) {
+  private List<Strike> inflict(
+      List<Fault> faults, Random random, Deployment deployment, Clients clients) {
     List<Fault> schedule = new ArrayList<>();
     Collections.nCopies(rounds, faults).forEach(schedule::addAll);
     Collections.shuffle(schedule, random);

@@ -31,7 +31,7 @@ final class Time {
 
   /** Waits as long as a heavily loaded machine can need, and then fails. */
   static void require(String what, BooleanSupplier condition) {
-    if (!await(Duration.ofMinutes(4), condition)) {
+    if (!await(Duration.ofMinutes(10), condition)) {
       throw new IllegalStateException("Gave up waiting for " + what);
     }
   }

@@ -111,7 +111,9 @@ class ShopPageTests {
   void aCardPaymentIsBrokenAndResumedByKeyboard() {
     browser.find("#card [value=guarded]").click();
 
-    new Actions(browser.driver).sendKeys(Keys.TAB, Keys.UP, Keys.TAB, Keys.TAB, Keys.ENTER).perform();
+    new Actions(browser.driver)
+        .sendKeys(Keys.TAB, Keys.UP, Keys.TAB, Keys.TAB, Keys.ENTER)
+        .perform();
     browser.awaitIdle("card");
 
     assertThat(browser.texts("#card .steps > span"))
@@ -122,7 +124,10 @@ class ShopPageTests {
             "open taken from the record",
             "charge ran now",
             "close ran now");
-    assertThat(browser.texts("#card .ledger tbody tr")).singleElement().asString().endsWith("19.00");
+    assertThat(browser.texts("#card .ledger tbody tr"))
+        .singleElement()
+        .asString()
+        .endsWith("19.00");
     assertThat(browser.texts("#card :focus")).containsExactly("Pay 19.00 by card");
     assertThat(browser.find("#card-point").getDomProperty("value")).isEqualTo("BEFORE_CHARGE");
     browser.find("#card [value=AFTER_CHARGE]").click();
