@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -101,6 +102,26 @@ public class Calls {
   @Benchmark
   public void durable() {
     Rig.CONTENDERS.durable(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public Object paymentBare() {
+    return Rig.PAYMENTS.bare(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public Object paymentResumable() {
+    return Rig.PAYMENTS.resumable(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public Object paymentDbos() throws SQLException {
+    return DbosPayments.pay(Rig.freshOrder());
+  }
+
+  @Benchmark
+  public Object dueRecoveries() {
+    return Rig.PAYMENT_RECORDS.due(16).join();
   }
 
   @Benchmark

@@ -4,11 +4,15 @@ import com.pig4cloud.plugin.idempotent.aspect.IdempotentAspect;
 import com.pig4cloud.plugin.idempotent.expression.ExpressionResolver;
 import dev.idempotent.faults.HandWrittenAspect;
 import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.servers.DatabaseServer;
 import dev.idempotent.servers.RedisServer;
+import dev.idempotent.spring.internal.jdbc.OperationRecords;
+import dev.idempotent.spring.internal.jdbc.Operations;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import javax.sql.DataSource;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
@@ -29,6 +33,10 @@ final class Rig {
   static final StringRedisTemplate TEMPLATE = APP.getBean(StringRedisTemplate.class);
   static final Guard GUARD = APP.getBean(Guard.class);
   static final Duration TTL = Duration.ofMinutes(5);
+  static final StepPayments PAYMENTS = APP.getBean(StepPayments.class);
+  static final Operations PAYMENT_RECORDS =
+      APP.getBean(OperationRecords.class)
+          .of(APP.getBean(DataSource.class), Operation.builder("pay", TTL).build());
 
   private Rig() {}
 
@@ -63,6 +71,7 @@ final class Rig {
                 "--spring.datasource.password=" + database.password(),
                 "--idempotent.jdbc.initialize-schema=always");
     app.getBean(JdbcTemplate.class).execute("create table orders (no text primary key)");
+    app.getBean(JdbcTemplate.class).execute(StepPayments.TABLE);
     return app;
   }
 
@@ -70,6 +79,7 @@ final class Rig {
   @EnableAutoConfiguration
   @Import({
     Contenders.class,
+    StepPayments.class,
     HandWrittenAspect.class,
     IdempotentAspect.class,
     ExpressionResolver.class

@@ -2,8 +2,10 @@ package dev.idempotent.spring.internal.jdbc;
 
 import static dev.idempotent.store.State.DONE;
 
+import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.FormerKey;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import dev.idempotent.store.Entry;
@@ -27,24 +29,25 @@ import org.springframework.dao.DataAccessException;
  */
 final class DurableRecord {
 
-  private static final Entry IN_PROGRESS =
-      new Entry(State.RUNNING, 0, Duration.ZERO, Table.NO_RECEIPT);
+  static final Entry IN_PROGRESS = new Entry(State.RUNNING, 0, Duration.ZERO, Table.NO_RECEIPT);
 
   private final Claim claim;
   private final Database database;
   private final Duration life;
+  private final @Nullable Duration resultLife;
   private final Duration timeout;
   private final Row row;
   private final byte[] bareReceipt;
   private final ThreadTransaction transaction = ThreadTransaction.CURRENT;
   private final long owner = ThreadLocalRandom.current().nextLong();
 
-  DurableRecord(Claim claim, Database database, Duration life, Duration timeout) {
+  DurableRecord(Claim claim, Database database, IdempotentProperties properties) {
     transaction.requireWritingTo(database.source, claim.call().operation().name());
     this.claim = claim;
     this.database = database;
-    this.life = life;
-    this.timeout = timeout;
+    this.life = properties.jdbc().lifeOf(claim.call().operation());
+    this.resultLife = properties.jdbc().resultRetention();
+    this.timeout = properties.storeTimeout();
     this.row = Row.durable(claim.call().key());
     this.bareReceipt = claim.call().receiptFor(null);
   }
@@ -78,18 +81,18 @@ final class DurableRecord {
 
   private @Nullable Entry earlier(Connection connection) throws SQLException {
     try {
-      for (FormerKey former : claim.call().otherKeys()) {
-        Optional<Entry> found =
-            database.table.find(connection, Row.durable(former.key())).flatMap(former::meaningOf);
-        if (found.isPresent()) {
-          return found.get();
-        }
+      Entry former = underFormerKeys(claim.call(), database.table, connection);
+      if (former != null) {
+        return former;
       }
-      return database
-          .table
-          .take(connection, row, owner, DONE, life, bareReceipt)
-          .map(entry -> transaction.isMarked(entry.owner()) ? IN_PROGRESS : entry)
-          .orElse(null);
+      Entry holder =
+          database.table.take(connection, row, owner, DONE, life, bareReceipt).orElse(null);
+      if (holder == null) {
+        return null;
+      }
+      return transaction.isMarked(holder.owner())
+          ? IN_PROGRESS
+          : new ResultRow(database.table, row.key()).addTo(connection, holder);
     } catch (SQLException failure) {
       if (!Dialect.isContention(failure)) {
         throw failure;
@@ -98,6 +101,18 @@ final class DurableRecord {
       transaction.setRollbackOnly();
       return IN_PROGRESS;
     }
+  }
+
+  static @Nullable Entry underFormerKeys(Call call, Table table, Connection connection)
+      throws SQLException {
+    for (FormerKey former : call.otherKeys()) {
+      Optional<Entry> found =
+          table.find(connection, Row.durable(former.key())).flatMap(former::meaningOf);
+      if (found.isPresent()) {
+        return new ResultRow(table, former.key()).addTo(connection, found.get());
+      }
+    }
+    return null;
   }
 
   /** Keeps the row with the result's receipt, unless the call failed and may be tried again. */
@@ -114,7 +129,7 @@ final class DurableRecord {
 
   private void keep(byte[] receipt) {
     if (!Arrays.equals(receipt, bareReceipt)) {
-      database.join(rewriting(DONE, receipt));
+      database.join(keeping(receipt));
       return;
     }
     // An HTTP response is made only after the commit, so it follows on its own.
@@ -123,7 +138,7 @@ final class DurableRecord {
             Arrays.equals(later, bareReceipt)
                 ? CompletableFuture.completedFuture(false)
                 : database
-                    .submit(rewriting(DONE, later))
+                    .submit(keeping(later))
                     .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }
 
@@ -155,6 +170,13 @@ final class DurableRecord {
             return false;
           }
         });
+  }
+
+  private Database.Work<Boolean> keeping(byte[] receipt) {
+    return resultLife == null || resultLife.compareTo(life) >= 0
+        ? rewriting(DONE, receipt)
+        : connection ->
+            new ResultRow(database.table, row.key()).write(connection, owner, resultLife, receipt);
   }
 
   private Database.Work<Boolean> rewriting(State state, byte[] receipt) {

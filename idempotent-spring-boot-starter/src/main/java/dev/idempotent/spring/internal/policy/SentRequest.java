@@ -1,6 +1,7 @@
 package dev.idempotent.spring.internal.policy;
 
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,13 @@ public record SentRequest(Set<String> leftOut, Fields fields, Body body) {
   public static boolean isFor(AnnotatedMethod method, @Nullable Object handler) {
     return handler instanceof HandlerMethod mapped
         && AnnotatedMethod.of(mapped.getMethod(), mapped.getBeanType()).equals(method);
+  }
+
+  /** HTTP/2 may send a body of unknown length without saying so, but hardly without a type. */
+  public static boolean hasBody(long length, Function<String, @Nullable String> header) {
+    return length > 0
+        || header.apply("Transfer-Encoding") != null
+        || (length < 0 && header.apply("Content-Type") != null);
   }
 
   /** Tokens differ between two copies of one page. */

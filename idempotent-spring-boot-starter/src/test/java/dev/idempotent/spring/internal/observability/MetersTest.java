@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.awaitility.Awaitility.await;
 
 import dev.idempotent.Idempotency;
+import dev.idempotent.Idempotent;
 import dev.idempotent.servers.Ports;
 import dev.idempotent.servers.Programs;
 import dev.idempotent.spring.testing.Gate;
@@ -38,7 +39,8 @@ class MetersTest {
   private final MeterRegistry meters = app.getBean(MeterRegistry.class);
 
   private static TestApp measured() {
-    return TestApp.of(Payments.class, Spans.class)
+    return TestApp.of(Payments.class, Spans.class, Stepwise.class)
+        .withJdbc()
         .with("Metrics", "CompositeMeterRegistry", "PrometheusMetricsExport", "Observation");
   }
 
@@ -190,5 +192,10 @@ class MetersTest {
     public boolean supportsContext(Observation.Context context) {
       return true;
     }
+  }
+
+  static class Stepwise {
+    @Idempotent(name = "stepwise", resumable = true)
+    public void pay() {}
   }
 }
