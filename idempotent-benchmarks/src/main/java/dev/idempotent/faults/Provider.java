@@ -6,6 +6,7 @@ import dev.idempotent.servers.Ports;
 import dev.idempotent.servers.TcpProxy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,7 @@ final class Provider implements AutoCloseable {
 
   Provider() {
     try {
-      server = HttpServer.create(new InetSocketAddress(Ports.HOST, 0), 200);
+      server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 200);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
