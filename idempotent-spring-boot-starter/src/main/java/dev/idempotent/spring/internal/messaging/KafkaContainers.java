@@ -80,9 +80,9 @@ final class KafkaContainers extends ContainerHook {
       throw containerRefusal(method, container);
     }
     if (method != null) {
- KafkaSuspendHandler.install(endpoint, (AbstractMessageListenerContainer<?, ?>) container);
-}
-if (method != null || (!endpoint.isBatchListener() && anyListener(ListenerMethod::isMarked))) {
+      KafkaSuspendHandler.install(endpoint, (AbstractMessageListenerContainer<?, ?>) container);
+    }
+    if (method != null || (!endpoint.isBatchListener() && anyListener(ListenerMethod::isMarked))) {
       // A retry topic has a group of its own, but its records are the main listener's.
       String mainId = endpoint.getMainListenerId();
       adopt(

@@ -117,7 +117,7 @@ final class ListenerFront implements Front.Step {
         delivery.postpone(refusal);
         if (direct) {
           // Thrown, it would reach error handlers, which may drop or dead-letter the message.
-return invocation.noAnswer();
+          return invocation.noAnswer();
         }
         throw refusal;
       }

@@ -2,7 +2,6 @@ package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -90,13 +89,12 @@ public final class GuardedInvocation {
     if (check != null) {
       check.run();
     }
-    
+
     if (awaits()) {
       invocation.setArguments(Coroutines.unconfined(arguments()));
     }
-    List<RunningCall> calls =
-        call == null ? outerCalls : with(call);
-if (position + 1 < policies.size()) {
+    List<RunningCall> calls = call == null ? outerCalls : with(call);
+    if (position + 1 < policies.size()) {
       GuardedInvocation next =
           new GuardedInvocation(invocation, fronts, policies, position + 1, calls, later, null);
       Object answer = Objects.requireNonNull(fronts.get(next.policy().type())).invoke(next);
@@ -131,9 +129,9 @@ if (position + 1 < policies.size()) {
     return yields
         ? RunningCall.concat(List.of(call), outerCalls)
         : RunningCall.concat(outerCalls, List.of(call));
-}
+  }
 
-/**
+  /**
    * Returns what a listener gives its container for a message that must come again. A container
    * acknowledges when a suspend function ends, so that one never ends.
    */
@@ -151,8 +149,6 @@ if (position + 1 < policies.size()) {
   private @Nullable Object resultOf(@Nullable Object made) {
     return awaits() ? Publishers.awaited(made) : made;
   }
-
-  
 
   /** For our other advice: returns the calls under which the method was last entered. */
   @SuppressWarnings("unchecked") // Only proceed sets the attribute.
