@@ -40,7 +40,7 @@ public enum LibraryMember {
   SQS_REGISTER(Owner.SQS_REGISTRY, "registerListenerContainer", 1),
   STREAM_GET_BINDER(Owner.BINDER_FACTORY, "getBinder", 2),
   STREAM_CUSTOMIZER(Owner.BINDER, "consumerCustomizer", LibraryMember.FIELD),
-  STREAM_KAFKA_CONTAINER(Owner.KAFKA_ADAPTER, "messageListenerContainer", LibraryMember.FIELD),
+  STREAM_KAFKA_CONTAINER(Owner.KAFKA_INBOUND, "messageListenerContainer", LibraryMember.FIELD),
   STREAM_RABBIT_CONTAINER(Owner.AMQP_ADAPTER, "messageListenerContainer", LibraryMember.FIELD),
   NETTY_EVENT_LOOP(Owner.EXECUTOR_MAP, "currentExecutor", 0),
   LETTUCE_SET_SLOTS(Owner.CLUSTER_CONNECTION, "setPartitions", 1),
@@ -92,18 +92,13 @@ public enum LibraryMember {
     return called.getName().equals(member);
   }
 
-  /** Returns whether the object is of the type that has this member. */
-  public boolean belongsTo(@Nullable Object target) {
-    return probe().getDeclaringClass().isInstance(target);
-  }
-
   /** Calls the method, on null if it is static. */
   public @Nullable Object call(@Nullable Object target, @Nullable Object... arguments) {
     return ReflectionUtils.invokeMethod((Method) probe(), target, arguments);
   }
 
   /** Returns whether the object is of the class that has this member, which may be absent. */
-  public boolean isIn(Object target) {
+  public boolean isIn(@Nullable Object target) {
     ClassLoader loader = getClass().getClassLoader();
     return ClassUtils.isPresent(owner.type, loader)
         && ClassUtils.resolveClassName(owner.type, loader).isInstance(target);
@@ -178,7 +173,7 @@ public enum LibraryMember {
     BINDER(
         "spring-cloud-stream",
         "org.springframework.cloud.stream.binder.AbstractMessageChannelBinder"),
-    KAFKA_ADAPTER(
+    KAFKA_INBOUND(
         "spring-integration-kafka",
         "org.springframework.integration.kafka.inbound.KafkaMessageDrivenChannelAdapter"),
     AMQP_ADAPTER(

@@ -39,10 +39,10 @@ final class OpenSession {
   static void disconnect() {
     for (Object resource : TransactionSynchronizationManager.getResourceMap().values()) {
       Object session =
-          JPA_OPEN_SESSION.belongsTo(resource)
+          JPA_OPEN_SESSION.isIn(resource)
               ? JPA_DELEGATE.call(JPA_OPEN_SESSION.call(resource))
               : null;
-      if (HIBERNATE_COORDINATOR.belongsTo(session)) {
+      if (HIBERNATE_COORDINATOR.isIn(session)) {
         HIBERNATE_DISCONNECT.call(HIBERNATE_CONNECTION.call(HIBERNATE_COORDINATOR.call(session)));
       }
     }
