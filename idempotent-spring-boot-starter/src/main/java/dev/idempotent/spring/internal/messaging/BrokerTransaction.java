@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.messaging;
 
+import dev.idempotent.internal.guard.JointWrite;
 import dev.idempotent.spring.internal.tx.ManagerWatch;
 import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import java.util.HashMap;
@@ -87,7 +88,7 @@ final class BrokerTransaction {
     BrokerTransaction open = OPEN.get();
     OPEN.remove();
     if (open != null) {
-      open.committed.complete(committed);
+      JointWrite.of(() -> open.committed.complete(committed));
     }
   }
 }

@@ -41,6 +41,7 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
   private static final long serialVersionUID = 1L;
 
   private transient Supplier<List<ListenerMethod>> listeners = List::of;
+  private transient @Nullable BeanFactory beans;
 
   ContainerHook(Class<?> beanType, LibraryMember method) {
     NameMatchMethodPointcutAdvisor hook =
@@ -58,6 +59,7 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
   public void setBeanFactory(BeanFactory factory) {
     // Containers may be made before the policies are.
     ListableBeanFactory beans = (ListableBeanFactory) factory;
+    this.beans = beans;
     listeners =
         SingletonSupplier.of(
             () ->
@@ -113,8 +115,10 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
     return registration.proceed();
   }
 
-  /** Returns a guarded method of an endpoint, which has one method or else the bean's handlers. */
-  static @Nullable AnnotatedMethod guardedMethod(
+  /**
+   * Returns the guarded methods of an endpoint, which has one method or else the bean's handlers.
+   */
+  static List<AnnotatedMethod> guardedMethods(
       @Nullable Object bean, @Nullable Method method, String handlerAnnotation) {
     Class<?> type = AopProxyUtils.ultimateTargetClass(Objects.requireNonNull(bean));
     Stream<AnnotatedMethod> methods =
@@ -123,24 +127,22 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
             : Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type))
                 .map(each -> AnnotatedMethod.of(each, type))
                 .filter(each -> each.has(handlerAnnotation));
-    return methods.filter(each -> each.declares(Policy.Type.LISTENER)).findFirst().orElse(null);
+    return methods.filter(each -> each.declares(Policy.Type.LISTENER)).toList();
   }
 
-  static MisuseException batchRefusal(AnnotatedMethod method) {
-    return refusal(method, "a batch listener's messages would share one key and one outcome");
+  /** Has a guarded method guarded by record, or refuses it. */
+  final void takesBatches(AnnotatedMethod method) {
+    Objects.requireNonNull(beans).getBean(BatchListeners.class).add(method);
   }
 
   static MisuseException containerRefusal(AnnotatedMethod method, Object container) {
-    return refusal(method, container.getClass().getSimpleName() + " cannot hold a message back");
-  }
 
-  private static MisuseException refusal(AnnotatedMethod method, String reason) {
     return new MisuseException(
         Idempotent.class,
         method,
         new IllegalArgumentException(
-            reason
-                + "; remove the annotation, and call Idempotency.operation(name).runOnce(key, ...)"
+            container.getClass().getSimpleName()
+                + " cannot hold a message back; remove the annotation, and call Idempotency.operation(name).runOnce(key, ...)"
                 + " for each message"));
   }
 }

@@ -52,6 +52,9 @@ final class Delivery {
   /** In manual mode, this ends when the application acknowledges (true) or rejects (false). */
   @Nullable CompletableFuture<Boolean> acknowledged;
 
+  /** The broker's side, if this is a whole batch. */
+  @Nullable BrokerBatch batch;
+
   private final BooleanSupplier mayWait;
   private final Map<String, byte[]> receipts = new HashMap<>();
   private @Nullable IdempotencyException postponed;
@@ -185,13 +188,15 @@ final class Delivery {
             call ->
                 Stream.of(call.getArguments())
                         .anyMatch(
-                            each ->
-                                each instanceof Throwable failure
-                                    && Causes.of(failure).anyMatch(Postponed.class::isInstance))
+                            each -> each instanceof Throwable failure && isPostponement(failure))
                     ? AopUtils.invokeJoinpointUsingReflection(
                         ours, call.getMethod(), call.getArguments())
                     : call.proceed());
     return (T) proxy.getProxy();
+  }
+
+  static boolean isPostponement(Throwable failure) {
+    return Causes.of(failure).anyMatch(Postponed.class::isInstance);
   }
 
   void markDuplicate() {

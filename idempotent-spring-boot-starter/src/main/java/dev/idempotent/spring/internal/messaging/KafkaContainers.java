@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.ListenerMethod;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -68,13 +69,14 @@ final class KafkaContainers extends ContainerHook {
     if (!(anyEndpoint instanceof MethodKafkaListenerEndpoint<?, ?> endpoint)) {
       return;
     }
-    AnnotatedMethod method =
-        guardedMethod(
+    List<AnnotatedMethod> methods =
+        guardedMethods(
             endpoint.getBean(),
             endpoint instanceof MultiMethodKafkaListenerEndpoint ? null : endpoint.getMethod(),
             KafkaHandler.class.getName());
-    if (method != null && endpoint.isBatchListener()) {
-      throw batchRefusal(method);
+    AnnotatedMethod method = methods.isEmpty() ? null : methods.get(0);
+    if (endpoint.isBatchListener()) {
+      methods.forEach(this::takesBatches);
     }
     if (method != null && !(container instanceof AbstractMessageListenerContainer)) {
       throw containerRefusal(method, container);
@@ -103,6 +105,10 @@ final class KafkaContainers extends ContainerHook {
     surroundListener(
         properties,
         call -> {
+          if (direct && KafkaBatch.isOne(call)) {
+            KafkaBatch.deliver(call, group, transacted, container::isRunning);
+            return null;
+          }
           if (call.getArguments().length == 0
               || !(call.getArguments()[0] instanceof ConsumerRecord<?, ?> record)) {
             return call.proceed();
@@ -174,7 +180,7 @@ final class KafkaContainers extends ContainerHook {
     }
   }
 
-  private static @Nullable String header(ConsumerRecord<?, ?> record, String name) {
+  static @Nullable String header(ConsumerRecord<?, ?> record, String name) {
     byte[] last = null;
     for (Header header : record.headers()) {
       last = header.key().equalsIgnoreCase(name) ? header.value() : last;
@@ -194,8 +200,10 @@ final class KafkaContainers extends ContainerHook {
     CommonErrorHandler own = container.getCommonErrorHandler();
     if (own != null || !transactional) {
       container.setCommonErrorHandler(
-          Delivery.diverting(
-              own != null ? own : new DefaultErrorHandler(), new DefaultErrorHandler(PATIENCE)));
+          KafkaBatch.sparingRetries(
+              Delivery.diverting(
+                  own != null ? own : new DefaultErrorHandler(),
+                  new DefaultErrorHandler(PATIENCE))));
     }
   }
 }

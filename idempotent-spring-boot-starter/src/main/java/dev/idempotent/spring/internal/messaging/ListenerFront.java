@@ -6,6 +6,7 @@ import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Outcome;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import dev.idempotent.spring.internal.policy.BatchMethod;
 import dev.idempotent.spring.internal.policy.ListenerMethod;
 import dev.idempotent.spring.internal.policy.Payloads;
 import dev.idempotent.spring.internal.run.Calls;
@@ -40,12 +41,15 @@ final class ListenerFront implements Front.Step {
   private final Map<AnnotatedMethod, Handler> handlers = new ConcurrentHashMap<>();
   private final Driver driver;
   private final Calls calls;
+  private final BatchListeners batches;
   private final ConfigurableApplicationContext context;
   private volatile boolean closing;
 
-  ListenerFront(Driver driver, Calls calls, ConfigurableApplicationContext context) {
+  ListenerFront(
+      Driver driver, Calls calls, BatchListeners batches, ConfigurableApplicationContext context) {
     this.driver = driver;
     this.calls = calls;
+    this.batches = batches;
     this.context = context;
     context.addApplicationListener(
         event -> {
@@ -59,7 +63,24 @@ final class ListenerFront implements Front.Step {
   public @Nullable Object invoke(GuardedInvocation invocation) throws Throwable {
     Handler handler = handlers.computeIfAbsent(invocation.policy().method(), Handler::new);
     Delivery delivery = Delivery.current();
-    boolean first = delivery != null && !delivery.isEntered();
+    BatchMethod batch = batches.find(invocation.policy().method());
+    boolean fresh = delivery != null && !delivery.isEntered();
+    if (delivery != null && fresh && delivery.batch != null && batch == null) {
+      // An unguarded listener calls this method, for one of its messages.
+      delivery = null;
+    }
+    boolean first = delivery != null && fresh;
+    if (batch != null
+        && !(delivery != null && first && delivery.direct && delivery.batch == null)) {
+      deliverBatch(
+          invocation,
+          handler,
+          batch,
+          delivery != null && first && delivery.batch != null
+              ? delivery
+              : new Delivery("", name -> null, () -> false));
+      return null;
+    }
     boolean direct = delivery != null && first && delivery.direct && handler.kind.kafkaOrRabbit();
     if (!direct && !handler.kind.isMarked() && !(first && handler.kind.otherBroker())) {
       return driver.invoke(invocation);
@@ -74,6 +95,25 @@ final class ListenerFront implements Front.Step {
           invocation, handler, delivery, direct, direct || (first && handler.canAcknowledge));
     } finally {
       delivery.setEntered(entered);
+    }
+  }
+
+  private void deliverBatch(
+      GuardedInvocation invocation, Handler handler, BatchMethod batch, Delivery delivery)
+      throws Throwable {
+    delivery.setEntered(true);
+    try {
+      new BatchRun(
+              driver,
+              calls,
+              invocation,
+              batch,
+              delivery,
+              handler.subscriber,
+              handler::warnOfTwoCommits)
+          .run();
+    } finally {
+      delivery.setEntered(false);
     }
   }
 

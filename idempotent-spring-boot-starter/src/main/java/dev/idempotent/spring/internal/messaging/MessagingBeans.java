@@ -10,6 +10,7 @@ import org.springframework.context.annotation.Import;
 
 /** Message listeners, with an adapter for each broker that the application has. */
 @Import({
+  BatchListeners.class,
   KafkaContainers.class,
   RabbitContainers.class,
   JmsContainers.class,
@@ -21,7 +22,7 @@ public final class MessagingBeans {
 
   @Bean
   Front idempotentListenerFront(
-      Driver driver, Calls calls, ConfigurableApplicationContext context) {
-    return new Front(Policy.Type.LISTENER, new ListenerFront(driver, calls, context));
+      Driver driver, Calls calls, BatchListeners batches, ConfigurableApplicationContext context) {
+    return new Front(Policy.Type.LISTENER, new ListenerFront(driver, calls, batches, context));
   }
 }

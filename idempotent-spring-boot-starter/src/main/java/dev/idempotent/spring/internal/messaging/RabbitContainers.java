@@ -17,8 +17,11 @@ import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.ListenerMethod;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -66,17 +69,20 @@ final class RabbitContainers extends ContainerHook {
     if (!(anyEndpoint instanceof MethodRabbitListenerEndpoint endpoint)) {
       return;
     }
-    AnnotatedMethod method =
-        guardedMethod(
+    List<AnnotatedMethod> methods =
+        guardedMethods(
             endpoint.getBean(),
             endpoint instanceof MultiMethodRabbitListenerEndpoint ? null : endpoint.getMethod(),
             RabbitHandler.class.getName());
+    AnnotatedMethod method = methods.isEmpty() ? null : methods.get(0);
+    boolean batches = false;
     if (method != null) {
       if (!(container instanceof AbstractMessageListenerContainer known)) {
         throw containerRefusal(method, container);
       }
-      if (endpoint.isBatchListener() || known.isConsumerBatchEnabled()) {
-        throw batchRefusal(method);
+      batches = endpoint.isBatchListener() || known.isConsumerBatchEnabled();
+      if (batches) {
+        methods.forEach(this::takesBatches);
       }
       if (known.getAcknowledgeMode().isAutoAck()) {
         LogFactory.getLog(RabbitContainers.class)
@@ -86,12 +92,16 @@ final class RabbitContainers extends ContainerHook {
       }
     }
     if (method != null || anyListener(ListenerMethod::isMarked)) {
-      adopt(container, method != null);
+      adopt(container, method != null, batches);
     }
   }
 
   /** With {@code direct}, the container's own listener is guarded. */
   static void adopt(Object anyContainer, boolean direct) {
+    adopt(anyContainer, direct, false);
+  }
+
+  private static void adopt(Object anyContainer, boolean direct, boolean batches) {
     if (!(anyContainer instanceof AbstractMessageListenerContainer container)) {
       return;
     }
@@ -103,6 +113,7 @@ final class RabbitContainers extends ContainerHook {
         new Consumers(
             container,
             direct,
+            batches,
             local,
             local || (manager != null && BrokerTransaction.follow(manager)),
             manager instanceof RabbitTransactionManager,
@@ -133,6 +144,7 @@ final class RabbitContainers extends ContainerHook {
   private record Consumers(
       AbstractMessageListenerContainer container,
       boolean direct,
+      boolean batches,
       boolean local,
       boolean transacted,
       boolean ownManager,
@@ -145,22 +157,40 @@ final class RabbitContainers extends ContainerHook {
       @Nullable Object[] arguments = call.getArguments();
       if (arguments.length != 2
           || !(arguments[0] instanceof Channel channel)
-          || !(arguments[1] instanceof Message message)) {
+          || !(batches || arguments[1] instanceof Message)) {
         return call.proceed();
       }
-      MessageProperties properties = message.getMessageProperties();
+      List<Message> messages =
+          arguments[1] instanceof List<?> all
+              ? all.stream().map(Message.class::cast).toList()
+              : List.of((Message) Objects.requireNonNull(arguments[1]));
+      MessageProperties properties = messages.get(0).getMessageProperties();
       long tag = properties.getDeliveryTag();
       Delivery delivery =
           new Delivery(
               properties.getConsumerQueue(),
-              Delivery.headersIn(properties.getHeaders()),
+              Delivery.headersIn(batches ? Map.of() : properties.getHeaders()),
               () -> container.isActive() && channel.isOpen());
       delivery.direct = direct;
       delivery.transacted = transacted;
       boolean manual = container.getAcknowledgeMode().isManual();
-      Channel watched = manual ? acks.watch(channel) : channel;
+      Channel watched = manual || batches ? acks.watch(channel) : channel;
       arguments[0] = watched;
-      delivery.acknowledged = manual ? acks.expect(channel, tag) : null;
+      RabbitBatch batch =
+          batches
+              ? new RabbitBatch(
+                  messages,
+                  watched,
+                  each -> acks.expect(channel, each),
+                  manual,
+                  Boolean.TRUE.equals(RABBIT_REQUEUES.call(container)))
+              : null;
+      delivery.batch = batch;
+      delivery.acknowledged = manual && !batches ? acks.expect(channel, tag) : null;
+      Supplier<List<Long>> unanswered =
+          batch != null
+              ? batch::unanswered
+              : () -> delivery.isAnswered() ? List.of() : List.of(tag);
       uncommitted.set(local ? channel : null);
       Channel real = RabbitAcks.real(channel);
       if (ownManager) {
@@ -177,19 +207,25 @@ final class RabbitContainers extends ContainerHook {
           if (Boolean.TRUE.equals(properties.isRedelivered())) {
             Delivery.pace();
           }
-          if (manual && !delivery.isAnswered()) {
-            reject(watched, tag, failure);
+          for (long each : manual ? unanswered.get() : List.<Long>of()) {
+            reject(watched, each, failure);
           }
         }
-        acks.forget(channel, tag);
+        unanswered.get().forEach(each -> acks.forget(channel, each));
         throw failure;
+      } finally {
+        if (!manual && batches) {
+          unanswered.get().forEach(each -> acks.forget(channel, each));
+        }
       }
       if (delivery.isPostponed()) {
         if (local) {
           commit(false);
         }
         if (manual && container.isActive() && channel.isOpen()) {
-          reject(watched, tag, true);
+          for (long each : unanswered.get()) {
+            reject(watched, each, true);
+          }
         }
         throw new ImmediateRequeueAmqpException("The message goes back to its queue");
       }

@@ -7,7 +7,7 @@ import io.awspring.cloud.sqs.MessageHeaderUtils;
 import io.awspring.cloud.sqs.MessagingHeaders;
 import io.awspring.cloud.sqs.listener.AsyncMessageListener;
 import io.awspring.cloud.sqs.listener.ListenerExecutionFailedException;
-import io.awspring.cloud.sqs.listener.ListenerMode;
+import io.awspring.cloud.sqs.listener.MessageListener;
 import io.awspring.cloud.sqs.listener.MessageListenerContainerRegistry;
 import io.awspring.cloud.sqs.listener.SqsHeaders;
 import io.awspring.cloud.sqs.listener.SqsMessageListenerContainer;
@@ -19,12 +19,16 @@ import io.awspring.cloud.sqs.listener.acknowledgement.handler.AcknowledgementMod
 import io.awspring.cloud.sqs.listener.errorhandler.AsyncErrorHandler;
 import io.awspring.cloud.sqs.support.converter.MessagingMessageHeaders;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -56,7 +60,6 @@ final class SqsContainers extends ContainerHook {
     // Only a blocking listener asks for an executor.
     if (call.getArguments()[0] instanceof SqsMessageListenerContainer<?> container
         && container.getMessageListener() instanceof TaskExecutorAware
-        && container.getContainerOptions().getListenerMode() != ListenerMode.BATCH
         && anyListener(kind -> kind.otherBroker() || kind.isMarked())) {
       adopt(container);
     }
@@ -71,7 +74,18 @@ final class SqsContainers extends ContainerHook {
               + " has acknowledgement mode ALWAYS, so a message that waits for its key is lost if the listener stops. Use ON_SUCCESS.");
     }
     AsyncMessageListener<T> listener = container.getMessageListener();
-    container.setMessageListener(message -> deliver(message, listener, container));
+    container.setMessageListener(
+        new MessageListener<>() {
+          @Override
+          public void onMessage(Message<T> message) {
+            deliver(message, listener, container);
+          }
+
+          @Override
+          public void onMessage(Collection<Message<T>> messages) {
+            deliverBatch(messages, listener, container);
+          }
+        });
     if (container.getErrorHandler() != null) {
       // Of the handler's methods, this leaves the one that fails the message again.
       container.setErrorHandler(
@@ -83,22 +97,13 @@ final class SqsContainers extends ContainerHook {
       Message<T> message,
       AsyncMessageListener<T> listener,
       SqsMessageListenerContainer<T> container) {
-    Duration visibility =
-        Objects.requireNonNullElse(
-            container.getContainerOptions().getMessageVisibility(), DEFAULT_VISIBILITY);
-    AtomicLong renewAt = new AtomicLong(System.nanoTime());
+
     Map<String, Object> headers = new HashMap<>(message.getHeaders());
     Delivery delivery =
         new Delivery(
             (String) headers.get(SqsHeaders.SQS_QUEUE_NAME_HEADER),
             Delivery.headersIn(headers),
-            () -> {
-              if (System.nanoTime() - renewAt.get() >= 0) {
-                renewAt.set(System.nanoTime() + visibility.toNanos() / 3);
-                keepInvisible(message, visibility);
-              }
-              return container.isRunning();
-            });
+            holding(List.of(message), container));
     if (headers.get(MessagingHeaders.ACKNOWLEDGMENT_CALLBACK_HEADER)
         instanceof AcknowledgementCallback<?> manual) {
       CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
@@ -113,14 +118,52 @@ final class SqsContainers extends ContainerHook {
                 }
               }));
     }
-    Message<T> watched =
-        new GenericMessage<>(
-            message.getPayload(),
-            new MessagingMessageHeaders(
-                headers, message.getHeaders().getId(), message.getHeaders().getTimestamp()));
+    Message<T> watched = withHeaders(message, headers);
+    run(delivery, () -> listener.onMessage(watched));
+    if (delivery.needsAck()) {
+      Acknowledgement.acknowledge(message);
+    }
+  }
+
+  private static <T> void deliverBatch(
+      Collection<Message<T>> messages,
+      AsyncMessageListener<T> listener,
+      SqsMessageListenerContainer<T> container) {
+    SqsBatch<T> batch = new SqsBatch<>(messages);
+    Delivery delivery = new Delivery("", name -> null, holding(messages, container));
+    delivery.batch = batch;
+    run(delivery, () -> listener.onMessage(batch.watched()));
+  }
+
+  static <T> Message<T> withHeaders(Message<T> message, Map<String, Object> headers) {
+    return new GenericMessage<>(
+        message.getPayload(),
+        new MessagingMessageHeaders(
+            headers, message.getHeaders().getId(), message.getHeaders().getTimestamp()));
+  }
+
+  /**
+   * Returns what says whether the messages may go on waiting, and keeps them invisible meanwhile.
+   */
+  private static <T> BooleanSupplier holding(
+      Collection<Message<T>> messages, SqsMessageListenerContainer<T> container) {
+    Duration visibility =
+        Objects.requireNonNullElse(
+            container.getContainerOptions().getMessageVisibility(), DEFAULT_VISIBILITY);
+    AtomicLong renewAt = new AtomicLong(System.nanoTime());
+    return () -> {
+      if (System.nanoTime() - renewAt.get() >= 0) {
+        renewAt.set(System.nanoTime() + visibility.toNanos() / 3);
+        messages.forEach(message -> keepInvisible(message, visibility));
+      }
+      return container.isRunning();
+    };
+  }
+
+  private static void run(Delivery delivery, Supplier<CompletableFuture<Void>> listener) {
     try {
       // On a container's thread, the listener runs at once.
-      delivery.run(() -> listener.onMessage(watched).join());
+      delivery.run(() -> listener.get().join());
     } catch (CompletionException wrapped) {
       // The container will wrap the listener's own exception once more.
       throw Causes.of(wrapped)
@@ -130,9 +173,6 @@ final class SqsContainers extends ContainerHook {
           .orElse(wrapped);
     }
     delivery.failIfPostponed();
-    if (delivery.needsAck()) {
-      Acknowledgement.acknowledge(message);
-    }
   }
 
   private static void keepInvisible(Message<?> message, Duration visibility) {

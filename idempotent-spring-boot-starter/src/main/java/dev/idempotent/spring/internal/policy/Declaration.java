@@ -271,6 +271,11 @@ final class Declaration {
     }
   }
 
+  /** Returns the key of a method's {@code @Idempotent}, as it is written. */
+  static String keyOf(AnnotatedMethod method) {
+    return method.annotations().get(Idempotent.class).synthesize().key();
+  }
+
   /** Returns the type of the work's result: the {@code T} of a {@code Future<T>}. */
   ResolvableType resultType() {
     return kind.endsLater() ? method.returnType().getGeneric() : method.returnType();

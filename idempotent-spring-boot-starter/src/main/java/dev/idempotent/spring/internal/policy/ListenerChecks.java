@@ -3,7 +3,6 @@ package dev.idempotent.spring.internal.policy;
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.spring.HandlesMessages;
-import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -54,10 +53,12 @@ final class ListenerChecks {
         result != void.class && result.isPrimitive(),
         "a message that has to wait has no " + result + " to reply with; return its wrapper type");
     Checks.refuseIf(
-        !method.isListener()
-            && (method.takes("org.reactivestreams.Publisher")
-                || (ListenerMethod.isSqs(method) && method.takes(Collection.class.getName()))),
-        "the messages of a batch or a stream would share one key and one outcome; call a method that has @HandlesMessages for each");
+        !method.isListener() && method.takes("org.reactivestreams.Publisher"),
+        "the messages of a stream would share one key and one outcome; call a method that has @HandlesMessages for each");
+    if (BatchMethod.isEvident(method)) {
+      BatchMethod.of(method);
+      BatchMethod.check(declared.operation);
+    }
     if (method
         .classAnnotations()
         .get("org.apache.rocketmq.spring.annotation.RocketMQMessageListener")
@@ -154,7 +155,7 @@ final class ListenerChecks {
     return Pattern.compile(variableOf(parameter) + path).matcher(key).find();
   }
 
-  private static String variableOf(MethodParameter parameter) {
+  static String variableOf(MethodParameter parameter) {
     return "#(%s|[pa]%d)\\b"
         .formatted(
             Pattern.quote(parameter.getParameter().getName()), parameter.getParameterIndex());

@@ -9,6 +9,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.messaging.Message;
 
@@ -85,8 +86,10 @@ public final class Payloads {
 
   /** Returns whether the parameter is a broker's object or the headers, and so no mere payload. */
   static boolean isMachinery(MethodParameter parameter) {
-    return MACHINERY.stream().anyMatch(parameter.getParameterType().getName()::startsWith)
-        || isAllHeaders(parameter);
+    // In a batch listener's key, a list stands for its element.
+    ResolvableType list = ResolvableType.forMethodParameter(parameter).asCollection();
+    Class<?> type = list.getGeneric().resolve(parameter.getParameterType());
+    return MACHINERY.stream().anyMatch(type.getName()::startsWith) || isAllHeaders(parameter);
   }
 
   // Types go by name, since any broker's classes may be absent.

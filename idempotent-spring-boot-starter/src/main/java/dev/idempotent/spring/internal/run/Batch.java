@@ -3,13 +3,11 @@ package dev.idempotent.spring.internal.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.idempotent.DuplicateRequestException;
-import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.Admission;
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.JointWrite;
-import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.Durability.ThrowingWork;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
@@ -57,25 +55,6 @@ public final class Batch {
     }
   }
 
-  /** Refuses, with an {@link IllegalArgumentException}, what has no meaning for a batch. */
-  public static void check(Operation operation) {
-    if (!operation.duplicateOn().isEmpty()) {
-      throw new IllegalArgumentException(
-          operation.name()
-              + " cannot run in batches with duplicateOn, since an exception does not say which item was done before; remove it");
-    }
-    if (operation.resumable()) {
-      throw new IllegalArgumentException(
-          operation.name()
-              + " cannot run in batches with resumable, since steps belong to one item; use durable");
-    }
-    if (operation.onDuplicate() == OnDuplicate.REPLAY) {
-      throw new IllegalArgumentException(
-          operation.name()
-              + " cannot run in batches with REPLAY, since an item has no result of its own; use SKIP");
-    }
-  }
-
   /**
    * Returns, in order, the items that may run and have not been ended. Durable rows remove some.
    */
@@ -106,7 +85,17 @@ public final class Batch {
     }
     items.narrow(invocation.arguments(), open);
     invocation.attach(ATTRIBUTE, new Underway(this, items));
-    return within(() -> invocation.proceed(null));
+    try {
+      return within(() -> invocation.proceed(null));
+    } finally {
+      invocation.attach(ATTRIBUTE, null);
+    }
+  }
+
+  /** Returns whether a database has committed some of the work of an item that is still open. */
+  public boolean sawCommit(int position) {
+    RunningCall call = running.get(position);
+    return call != null && call.sawCommit();
   }
 
   /**

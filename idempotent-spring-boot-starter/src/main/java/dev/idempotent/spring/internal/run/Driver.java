@@ -7,6 +7,7 @@ import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.spring.internal.policy.BatchMethod;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
 import dev.idempotent.spring.internal.tx.Resumption;
@@ -57,12 +58,12 @@ public final class Driver {
   /**
    * Claims the keys of one operation's calls in one round trip, and waits for that.
    *
-   * @throws IllegalArgumentException if the operation {@linkplain Batch#check cannot run in
+   * @throws IllegalArgumentException if the operation {@linkplain BatchMethod#check cannot run in
    *     batches}
    */
   public Batch admitAll(List<Call> batch) {
     if (!batch.isEmpty()) {
-      Batch.check(batch.get(0).operation());
+      BatchMethod.check(batch.get(0).operation());
     }
     return new Batch(guard.admitAll(batch).join());
   }

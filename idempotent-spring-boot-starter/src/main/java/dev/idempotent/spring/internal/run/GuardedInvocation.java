@@ -65,7 +65,7 @@ public final class GuardedInvocation {
   }
 
   /** Leaves a value for our advice further in. */
-  void attach(String name, Object value) {
+  void attach(String name, @Nullable Object value) {
     invocation.setUserAttribute(name, value);
   }
 
@@ -73,6 +73,18 @@ public final class GuardedInvocation {
   public GuardedInvocation checking(Runnable afterClaim) {
     return new GuardedInvocation(
         invocation, fronts, policies, position, outerCalls, later, afterClaim);
+  }
+
+  /** Returns a copy with other arguments, by which to name the call of one item in a batch. */
+  public GuardedInvocation withArguments(@Nullable Object[] others) {
+    return new GuardedInvocation(
+        (ProxyMethodInvocation) invocation.invocableClone(others),
+        fronts,
+        policies,
+        position,
+        outerCalls,
+        later,
+        check);
   }
 
   /** Returns a copy that can proceed on another thread, and more than once. */

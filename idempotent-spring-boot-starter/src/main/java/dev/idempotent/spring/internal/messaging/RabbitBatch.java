@@ -1,0 +1,122 @@
+package dev.idempotent.spring.internal.messaging;
+
+import static java.util.Objects.requireNonNull;
+
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongFunction;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.amqp.core.Message;
+import org.springframework.amqp.core.MessageProperties;
+import org.springframework.http.codec.multipart.Part;
+
+/**
+ * The messages on their way to a guarded batch listener. The fragments of a producer's batch share
+ * one delivery tag, which is acknowledged for them only if all are duplicates.
+ */
+final class RabbitBatch implements BrokerBatch {
+
+  private final Channel watched;
+  private final boolean manual;
+  private final boolean requeues;
+  private final Map<Long, CompletableFuture<Boolean>> answers = new LinkedHashMap<>();
+  private final Map<Long, Integer> notSkipped = new HashMap<>();
+  private List<MessageProperties> messages;
+  private boolean paced;
+
+  /**
+   * {@code watched} is the listener's channel, whose acknowledgements end the futures from {@code
+   * expect}.
+   */
+  RabbitBatch(
+      List<Message> received,
+      Channel watched,
+      LongFunction<CompletableFuture<Boolean>> expect,
+      boolean manual,
+      boolean requeues) {
+    this.messages = received.stream().map(Message::getMessageProperties).toList();
+    this.watched = watched;
+    this.manual = manual;
+    this.requeues = requeues;
+    messages.forEach(each -> answers.computeIfAbsent(each.getDeliveryTag(), expect::apply));
+  }
+
+  List<Long> unanswered() {
+    return answers.keySet().stream().filter(tag -> !isAnswered(tag)).toList();
+  }
+
+  private boolean isAnswered(long tag) {
+    return requireNonNull(answers.get(tag)).isDone();
+  }
+
+  @Override
+  public List<Part> parts(List<?> elements) {
+    if (notSkipped.isEmpty()) {
+      match(elements.size());
+    }
+    return messages.stream()
+        .map(
+            each ->
+                new Part(
+                    Objects.toString(each.getConsumerQueue(), ""),
+                    Delivery.headersIn(each.getHeaders()),
+                    manual ? answers.get(each.getDeliveryTag()) : null))
+        .toList();
+  }
+
+  private void match(int elements) {
+    if (messages.size() != elements) {
+      // Spring rejects and leaves out what it cannot convert.
+      messages = messages.stream().filter(each -> !isAnswered(each.getDeliveryTag())).toList();
+    }
+    if (messages.size() == 1) {
+      messages = Collections.nCopies(elements, messages.get(0));
+    }
+    if (messages.size() != elements) {
+      throw new IllegalStateException(
+          "The listener's "
+              + elements
+              + " elements cannot be matched to its "
+              + messages.size()
+              + " messages; have it take a List of org.springframework.amqp.core.Message");
+    }
+    messages.forEach(each -> notSkipped.merge(each.getDeliveryTag(), 1, Integer::sum));
+  }
+
+  @Override
+  public void acknowledge(int position) throws IOException {
+    long tag = messages.get(position).getDeliveryTag();
+    if (manual && notSkipped.merge(tag, -1, Integer::sum) == 0 && !isAnswered(tag)) {
+      watched.basicAck(tag, false);
+    }
+  }
+
+  @Override
+  public boolean setAside(int position, RuntimeException reason) throws IOException {
+    MessageProperties message = messages.get(position);
+    long tag = message.getDeliveryTag();
+    if (Boolean.TRUE.equals(message.isRedelivered()) && manual && !paced) {
+      // It fails the same way each time, and by default it comes straight back.
+      paced = true;
+      Delivery.pace();
+    }
+    if (!manual
+        || isAnswered(tag)
+        || messages.stream().filter(each -> each.getDeliveryTag() == tag).count() > 1) {
+      return false;
+    }
+    LogFactory.getLog(RabbitBatch.class)
+        .error(
+            "A message of " + message.getConsumerQueue() + " cannot be guarded, and is rejected.",
+            reason);
+    watched.basicReject(tag, requeues);
+    return true;
+  }
+}
