@@ -21,7 +21,7 @@ import org.openjdk.jmh.annotations.Mode;
 public final class Report {
 
   private static final List<String> PARTS =
-      List.of("speed", "peers", "http", "durable", "size", "growth", "operations", "payment");
+      List.of("speed", "peers", "http", "durable", "size", "growth", "operations", "payment", "batch");
 
   private Report() {}
 
@@ -41,7 +41,8 @@ public final class Report {
           case "size" -> size();
           case "operations" -> PaymentReport.growth();
           case "payment" -> PaymentReport.speed();
-          default -> growth();
+          case "batch" -> BatchReport.speed();
+default -> growth();
         }
       }
     } finally {

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.messaging;
 
+import java.util.Set;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -53,15 +54,12 @@ class ListenerStartupTest {
   static Stream<Arguments> mistakes() {
     return Stream.of(
         arguments(NoKey.class, "", "needs a key"),
-        arguments(KafkaBatch.class, "", WAY_OUT),
-        arguments(RabbitBatch.class, "", WAY_OUT),
-        arguments(KafkaList.class, "spring.kafka.listener.type=batch", WAY_OUT),
-        arguments(KafkaHandlerList.class, "spring.kafka.listener.type=batch", WAY_OUT),
-        arguments(
-            RabbitList.class,
-            "spring.rabbitmq.listener.simple.consumer-batch-enabled=true",
-            WAY_OUT),
-        arguments(ShareConsumer.class, "", WAY_OUT),
+        arguments(KafkaBatch.class, "", "#ids stands for one element"),
+ arguments(RabbitBatch.class, "", "REPLAY"),
+ arguments(KafkaList.class, "spring.kafka.listener.type=batch", "reads nothing of a record"),
+ arguments(KafkaHandlerList.class, "spring.kafka.listener.type=batch", "take a List"),
+ arguments(RabbitList.class, "spring.rabbitmq.listener.simple.consumer-batch-enabled=true", "duplicateOn"),
+ arguments(ShareConsumer.class, "", WAY_OUT),
         arguments(IdHeader.class, "", "new on each delivery"),
         arguments(IdOfMessage.class, "", "new on each delivery"),
         arguments(IdInMap.class, "", "new on each delivery"),
@@ -137,34 +135,23 @@ class ListenerStartupTest {
   }
 
   static class KafkaBatch {
-    @KafkaListener(topics = "t", batch = "true")
-    @Idempotent(key = "#ids")
+    @KafkaListener(topics = "t", batch = "true") @Idempotent(key = "#ids[0]")
     public void on(List<String> ids) {}
   }
 
   static class RabbitBatch {
-    @RabbitListener(queues = "q", batch = "true")
-    @Idempotent(key = "#ids")
+    @RabbitListener(queues = "q", batch = "true") @Idempotent(key = "#ids", onDuplicate = OnDuplicate.REPLAY)
     public void on(List<String> ids) {}
   }
 
-  static class KafkaList {
-    @KafkaListener(topics = "t")
-    @Idempotent(key = "#ids")
-    public void on(List<String> ids) {}
+  static class KafkaList { @KafkaListener(topics = "t") @Idempotent(key = "#sender") public void on(List<String> ids, @Header("sender") String sender) {}
   }
 
   @KafkaListener(topics = "t")
-  static class KafkaHandlerList {
-    @KafkaHandler
-    @Idempotent(key = "#ids")
-    public void on(List<String> ids) {}
+  static class KafkaHandlerList { @KafkaHandler @Idempotent(key = "#ids") public void on(Set<String> ids) {}
   }
 
-  static class RabbitList {
-    @RabbitListener(queues = "q")
-    @Idempotent(key = "#ids")
-    public void on(List<String> ids) {}
+  static class RabbitList { @RabbitListener(queues = "q") @Idempotent(key = "#ids", duplicateOn = IllegalStateException.class) public void on(List<String> ids) {}
   }
 
   static class ShareConsumer {

@@ -1,0 +1,60 @@
+package dev.idempotent.brokers;
+
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Bean;
+import java.util.Collection;
+import dev.idempotent.Idempotent;
+import java.util.List;
+import io.awspring.cloud.sqs.annotation.SqsListener;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.springframework.transaction.annotation.Transactional;
+import io.awspring.cloud.sqs.listener.acknowledgement.BatchAcknowledgement;
+import org.springframework.messaging.Message;
+import io.awspring.cloud.sqs.listener.errorhandler.ErrorHandler;
+
+
+@Tag("long")
+class SqsBatchTest extends BrokerContract {
+  SqsBatchTest() { super(new ElasticMq(), Listeners.class); }
+
+  @Test
+  void theKeyFollowsAManualAcknowledgement() throws Exception { assertTheKeyFollowsTheAcknowledgement(); }
+
+  static class Listeners {
+    @Autowired Work work;
+
+    @SqsListener("${payments}")
+    @Idempotent(name = "book-payment", key = "#paymentIds", durable = true)
+    @Transactional
+    public void book(List<String> paymentIds) { paymentIds.forEach(work::book); }
+
+    @SqsListener("${left}")
+    @Idempotent(name = "note", key = "#bodies")
+    public void left(List<String> bodies) { bodies.forEach(body -> work.note("left", body)); }
+
+    @SqsListener("${right}")
+    @Idempotent(name = "note", key = "header('event_id')")
+    public void right(List<String> bodies) { bodies.forEach(body -> work.note("right", body)); }
+
+    @SqsListener(value = "${extra}", acknowledgementMode = "MANUAL")
+    @Idempotent(key = "#messages.payload", lease = "1s")
+    public void catching(List<Message<String>> messages, BatchAcknowledgement<String> ack) {
+      try {
+        messages.forEach(message -> work.note("catching", message.getPayload()));
+        ack.acknowledge(messages);
+      } catch (IllegalStateException failure) {
+        System.out.println("Logged: " + failure);
+      }
+    }
+
+    /** A handler that returns has its messages acknowledged. */
+    @Bean
+    static ErrorHandler<Object> swallowing() {
+      return new ErrorHandler<>() {
+        @Override
+        public void handle(Collection<Message<Object>> messages, Throwable failure) {}
+      };
+    }
+  }
+}
