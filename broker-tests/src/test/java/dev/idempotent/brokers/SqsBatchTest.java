@@ -1,25 +1,28 @@
 package dev.idempotent.brokers;
 
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.context.annotation.Bean;
-import java.util.Collection;
 import dev.idempotent.Idempotent;
-import java.util.List;
 import io.awspring.cloud.sqs.annotation.SqsListener;
+import io.awspring.cloud.sqs.listener.acknowledgement.BatchAcknowledgement;
+import io.awspring.cloud.sqs.listener.errorhandler.ErrorHandler;
+import java.util.Collection;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.springframework.transaction.annotation.Transactional;
-import io.awspring.cloud.sqs.listener.acknowledgement.BatchAcknowledgement;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Bean;
 import org.springframework.messaging.Message;
-import io.awspring.cloud.sqs.listener.errorhandler.ErrorHandler;
-
+import org.springframework.transaction.annotation.Transactional;
 
 @Tag("long")
 class SqsBatchTest extends BrokerContract {
-  SqsBatchTest() { super(new ElasticMq(), Listeners.class); }
+  SqsBatchTest() {
+    super(new ElasticMq(), Listeners.class);
+  }
 
   @Test
-  void theKeyFollowsAManualAcknowledgement() throws Exception { assertTheKeyFollowsTheAcknowledgement(); }
+  void theKeyFollowsAManualAcknowledgement() throws Exception {
+    assertTheKeyFollowsTheAcknowledgement();
+  }
 
   static class Listeners {
     @Autowired Work work;
@@ -27,15 +30,21 @@ class SqsBatchTest extends BrokerContract {
     @SqsListener("${payments}")
     @Idempotent(name = "book-payment", key = "#paymentIds", durable = true)
     @Transactional
-    public void book(List<String> paymentIds) { paymentIds.forEach(work::book); }
+    public void book(List<String> paymentIds) {
+      paymentIds.forEach(work::book);
+    }
 
     @SqsListener("${left}")
     @Idempotent(name = "note", key = "#bodies")
-    public void left(List<String> bodies) { bodies.forEach(body -> work.note("left", body)); }
+    public void left(List<String> bodies) {
+      bodies.forEach(body -> work.note("left", body));
+    }
 
     @SqsListener("${right}")
     @Idempotent(name = "note", key = "header('event_id')")
-    public void right(List<String> bodies) { bodies.forEach(body -> work.note("right", body)); }
+    public void right(List<String> bodies) {
+      bodies.forEach(body -> work.note("right", body));
+    }
 
     @SqsListener(value = "${extra}", acknowledgementMode = "MANUAL")
     @Idempotent(key = "#messages.payload", lease = "1s")

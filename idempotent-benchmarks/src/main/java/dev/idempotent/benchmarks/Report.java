@@ -21,7 +21,8 @@ import org.openjdk.jmh.annotations.Mode;
 public final class Report {
 
   private static final List<String> PARTS =
-      List.of("speed", "peers", "http", "durable", "size", "growth", "operations", "payment", "batch");
+      List.of(
+          "speed", "peers", "http", "durable", "size", "growth", "operations", "payment", "batch");
 
   private Report() {}
 
@@ -42,7 +43,7 @@ public final class Report {
           case "operations" -> PaymentReport.growth();
           case "payment" -> PaymentReport.speed();
           case "batch" -> BatchReport.speed();
-default -> growth();
+          default -> growth();
         }
       }
     } finally {

@@ -276,9 +276,12 @@ final class BatchRun {
       if (mustWait != null) {
         return;
       }
-      if (named < 0 || (undone && isInTransaction())) { throw broker.failureAt(-1, thrown); }
- // The container will commit the records before this one. Those that were rolled back are not closed, so they run again first.
- end = named;
+      if (named < 0 || (undone && isInTransaction())) {
+        throw broker.failureAt(-1, thrown);
+      }
+      // The container will commit the records before this one. Those that were rolled back are not
+      // closed, so they run again first.
+      end = named;
       failure = broker.failureAt(named, thrown);
     }
 

@@ -131,10 +131,12 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
   }
 
   /** Returns the first of an endpoint's {@link #guardedMethods}. */
-static @Nullable AnnotatedMethod guardedMethod(@Nullable Object bean, @Nullable Method method, String handlerAnnotation) {
- return guardedMethods(bean, method, handlerAnnotation).stream().findFirst().orElse(null); }
+  static @Nullable AnnotatedMethod guardedMethod(
+      @Nullable Object bean, @Nullable Method method, String handlerAnnotation) {
+    return guardedMethods(bean, method, handlerAnnotation).stream().findFirst().orElse(null);
+  }
 
-/** Has a guarded method guarded by record, or refuses it. */
+  /** Has a guarded method guarded by record, or refuses it. */
   final void takesBatches(AnnotatedMethod method) {
     Objects.requireNonNull(beans).getBean(BatchListeners.class).add(method);
   }

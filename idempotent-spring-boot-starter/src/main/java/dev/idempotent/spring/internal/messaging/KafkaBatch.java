@@ -180,7 +180,8 @@ final class KafkaBatch implements BrokerBatch {
   @Override
   @SuppressWarnings({
     "unchecked",
-    "deprecation", "removal"
+    "deprecation",
+    "removal"
   }) // The clients of Boot 3.5 have only this constructor.
   public Object argumentOf(Object whole, List<?> elements) {
     if (!(whole instanceof ConsumerRecords)) {

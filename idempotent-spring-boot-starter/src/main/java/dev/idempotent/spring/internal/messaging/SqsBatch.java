@@ -29,7 +29,7 @@ final class SqsBatch<T> implements BrokerBatch, AcknowledgementCallback<T> {
   private final List<Message<T>> messages;
   private final @Nullable AcknowledgementCallback<T> manual;
   private final Map<String, CompletableFuture<Boolean>> answers = new ConcurrentHashMap<>();
-  private final Set<CompletableFuture<Boolean>> skipped = ConcurrentHashMap.newKeySet();
+  private final Set<String> skipped = ConcurrentHashMap.newKeySet();
 
   @SuppressWarnings("unchecked") // The container's callback takes the container's messages.
   SqsBatch(Collection<Message<T>> received) {
@@ -67,8 +67,11 @@ final class SqsBatch<T> implements BrokerBatch, AcknowledgementCallback<T> {
   }
 
   private CompletableFuture<Boolean> answerTo(Message<T> message) {
-    return answers.computeIfAbsent(
-        MessageHeaderUtils.getId(message), first -> new CompletableFuture<>());
+    return answers.computeIfAbsent(idOf(message), first -> new CompletableFuture<>());
+  }
+
+  private static String idOf(Message<?> message) {
+    return MessageHeaderUtils.getId(message);
   }
 
   @Override
@@ -80,9 +83,9 @@ final class SqsBatch<T> implements BrokerBatch, AcknowledgementCallback<T> {
     // SQS may deliver one message twice in a batch, and then the first one's answer counts.
     if (manual != null
         && messages.subList(0, position).stream()
-            .noneMatch(each -> answerTo(each).equals(answerTo(duplicate)))) {
+            .noneMatch(each -> idOf(each).equals(idOf(duplicate)))) {
       onAcknowledge(duplicate);
-      skipped.add(answerTo(duplicate));
+      skipped.add(idOf(duplicate));
     }
   }
 
@@ -103,7 +106,7 @@ final class SqsBatch<T> implements BrokerBatch, AcknowledgementCallback<T> {
     for (Message<T> message : acknowledged) {
       CompletableFuture<Boolean> answer = answerTo(message);
       answer.complete(true);
-      if (answer.join() && !skipped.contains(answer)) {
+      if (answer.join() && !skipped.contains(idOf(message))) {
         due.add(message);
       }
     }

@@ -94,6 +94,12 @@ final class SqsContainers extends ContainerHook {
             public CompletableFuture<Void> handle(Message<T> message, Throwable failure) {
               return CompletableFuture.failedFuture(failure);
             }
+
+            @Override
+            public CompletableFuture<Void> handle(
+                Collection<Message<T>> messages, Throwable failure) {
+              return CompletableFuture.failedFuture(failure);
+            }
           };
       container.setErrorHandler(Delivery.diverting(container.getErrorHandler(), failing));
     }

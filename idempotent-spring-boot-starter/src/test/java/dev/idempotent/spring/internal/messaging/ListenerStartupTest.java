@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.messaging;
 
-import java.util.Set;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +16,7 @@ import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -55,11 +55,14 @@ class ListenerStartupTest {
     return Stream.of(
         arguments(NoKey.class, "", "needs a key"),
         arguments(KafkaBatch.class, "", "#ids stands for one element"),
- arguments(RabbitBatch.class, "", "REPLAY"),
- arguments(KafkaList.class, "spring.kafka.listener.type=batch", "reads nothing of a record"),
- arguments(KafkaHandlerList.class, "spring.kafka.listener.type=batch", "take a List"),
- arguments(RabbitList.class, "spring.rabbitmq.listener.simple.consumer-batch-enabled=true", "duplicateOn"),
- arguments(ShareConsumer.class, "", WAY_OUT),
+        arguments(RabbitBatch.class, "", "REPLAY"),
+        arguments(KafkaList.class, "spring.kafka.listener.type=batch", "reads nothing of a record"),
+        arguments(KafkaHandlerList.class, "spring.kafka.listener.type=batch", "take a List"),
+        arguments(
+            RabbitList.class,
+            "spring.rabbitmq.listener.simple.consumer-batch-enabled=true",
+            "duplicateOn"),
+        arguments(ShareConsumer.class, "", WAY_OUT),
         arguments(IdHeader.class, "", "new on each delivery"),
         arguments(IdOfMessage.class, "", "new on each delivery"),
         arguments(IdInMap.class, "", "new on each delivery"),
@@ -135,23 +138,34 @@ class ListenerStartupTest {
   }
 
   static class KafkaBatch {
-    @KafkaListener(topics = "t", batch = "true") @Idempotent(key = "#ids[0]")
+    @KafkaListener(topics = "t", batch = "true")
+    @Idempotent(key = "#ids[0]")
     public void on(List<String> ids) {}
   }
 
   static class RabbitBatch {
-    @RabbitListener(queues = "q", batch = "true") @Idempotent(key = "#ids", onDuplicate = OnDuplicate.REPLAY)
+    @RabbitListener(queues = "q", batch = "true")
+    @Idempotent(key = "#ids", onDuplicate = OnDuplicate.REPLAY)
     public void on(List<String> ids) {}
   }
 
-  static class KafkaList { @KafkaListener(topics = "t") @Idempotent(key = "#sender") public void on(List<String> ids, @Header("sender") String sender) {}
+  static class KafkaList {
+    @KafkaListener(topics = "t")
+    @Idempotent(key = "#sender")
+    public void on(List<String> ids, @Header("sender") String sender) {}
   }
 
   @KafkaListener(topics = "t")
-  static class KafkaHandlerList { @KafkaHandler @Idempotent(key = "#ids") public void on(Set<String> ids) {}
+  static class KafkaHandlerList {
+    @KafkaHandler
+    @Idempotent(key = "#ids")
+    public void on(Set<String> ids) {}
   }
 
-  static class RabbitList { @RabbitListener(queues = "q") @Idempotent(key = "#ids", duplicateOn = IllegalStateException.class) public void on(List<String> ids) {}
+  static class RabbitList {
+    @RabbitListener(queues = "q")
+    @Idempotent(key = "#ids", duplicateOn = IllegalStateException.class)
+    public void on(List<String> ids) {}
   }
 
   static class ShareConsumer {

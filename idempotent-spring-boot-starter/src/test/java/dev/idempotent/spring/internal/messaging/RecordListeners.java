@@ -1,50 +1,58 @@
 package dev.idempotent.spring.internal.messaging;
 
-import org.springframework.kafka.core.ProducerFactory;
-import org.springframework.kafka.support.Acknowledgment;
-import java.util.ArrayList;
-import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.context.annotation.Bean;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.rabbitmq.client.Channel;
-import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
-import org.springframework.amqp.rabbit.connection.ConnectionFactory;
-import org.springframework.kafka.core.ConsumerFactory;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.springframework.kafka.listener.DefaultErrorHandler;
-import org.springframework.kafka.core.DefaultKafkaProducerFactory;
-import org.springframework.util.backoff.FixedBackOff;
-import java.io.IOException;
 import dev.idempotent.Idempotent;
-import java.util.stream.IntStream;
-import org.springframework.kafka.annotation.KafkaListener;
-import org.springframework.kafka.core.KafkaTemplate;
-import org.springframework.kafka.transaction.KafkaTransactionManager;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
-import org.springframework.transaction.annotation.Transactional;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.springframework.amqp.rabbit.connection.ConnectionFactory;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.listener.ContainerProperties.AckMode;
+import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.support.Acknowledgment;
+import org.springframework.kafka.support.KafkaHeaders;
+import org.springframework.kafka.transaction.KafkaTransactionManager;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.handler.annotation.Header;
-import org.springframework.kafka.support.KafkaHeaders;
-import org.springframework.kafka.listener.ContainerProperties.AckMode;
-import org.springframework.jdbc.core.JdbcTemplate;
-import java.util.function.Consumer;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.util.backoff.FixedBackOff;
 
-
-/** Batch listeners of each form. Each has one name for its destination, its container and its group. */
+/**
+ * Batch listeners of each form. Each has one name for its destination, its container and its group.
+ */
 class RecordListeners {
   @Autowired Seen seen;
   @Autowired JdbcTemplate sql;
 
   @KafkaListener(id = "b-payloads", topics = "b-payloads", containerFactory = "whole")
   @Idempotent(name = "b", key = "#keys", condition = "#bodies != 'free'")
-  public void payloads(List<String> bodies, @Header(KafkaHeaders.RECEIVED_KEY) List<String> keys, @Header(KafkaHeaders.OFFSET) List<Long> offsets) {
-    seen.got("b-payloads", IntStream.range(0, offsets.size()).mapToObj(i -> bodies.get(i) + offsets.get(i)).toList(), keys);
+  public void payloads(
+      List<String> bodies,
+      @Header(KafkaHeaders.RECEIVED_KEY) List<String> keys,
+      @Header(KafkaHeaders.OFFSET) List<Long> offsets) {
+    seen.got(
+        "b-payloads",
+        IntStream.range(0, offsets.size()).mapToObj(i -> bodies.get(i) + offsets.get(i)).toList(),
+        keys);
   }
 
   @KafkaListener(id = "b-poll", topics = "b-poll", containerFactory = "whole")
@@ -63,7 +71,9 @@ class RecordListeners {
 
   @KafkaListener(id = "b-waiting", topics = "b-waiting", containerFactory = "retrying")
   @Idempotent(name = "b", key = "#ids")
-  public void waiting(List<String> ids) { seen.got("b-waiting", ids, ids); }
+  public void waiting(List<String> ids) {
+    seen.got("b-waiting", ids, ids);
+  }
 
   @KafkaListener(id = "b-durable", topics = "b-durable", containerFactory = "whole")
   @Idempotent(name = "b", key = "#records.value()", durable = true)
@@ -77,25 +87,42 @@ class RecordListeners {
   @Idempotent(name = "b", key = "#ids", durable = true)
   @Transactional
   public void manual(List<String> ids, Acknowledgment ack) {
-    if (!seen.got("b-manual", ids, ack)) { ack.acknowledge(); }
+    if (!seen.got("b-manual", ids, ack)) {
+      ack.acknowledge();
+    }
   }
 
   @KafkaListener(id = "b-transacted", topics = "b-transacted", containerFactory = "transacted")
   @Idempotent(name = "b", key = "#ids")
-  public void transacted(List<String> ids) { seen.got("b-transacted", ids, ids); }
+  public void transacted(List<String> ids) {
+    seen.got("b-transacted", ids, ids);
+  }
 
   @RabbitListener(id = "q-auto", queues = "q-auto", containerFactory = "queued")
   @Idempotent(name = "b", key = "header('event')")
-  public void auto(List<String> bodies) { seen.got("q-auto", bodies, bodies); }
+  public void auto(List<String> bodies) {
+    seen.got("q-auto", bodies, bodies);
+  }
 
-  @RabbitListener(id = "q-transacted", queues = "q-transacted", containerFactory = "queuedInTransactions")
+  @RabbitListener(
+      id = "q-transacted",
+      queues = "q-transacted",
+      containerFactory = "queuedInTransactions")
   @Idempotent(name = "b", key = "#ids")
-  public void transacted(List<String> ids, Channel channel) { seen.got("q-transacted", ids, channel); }
+  public void transacted(List<String> ids, Channel channel) {
+    seen.got("q-transacted", ids, channel);
+  }
 
-  @RabbitListener(id = "q-manual", queues = "q-manual", containerFactory = "queued", ackMode = "MANUAL")
+  @RabbitListener(
+      id = "q-manual",
+      queues = "q-manual",
+      containerFactory = "queued",
+      ackMode = "MANUAL")
   @Idempotent(name = "b", key = "#messages.messageProperties.headers['event']")
-  public void manual(List<org.springframework.amqp.core.Message> messages, Channel channel) throws IOException {
-    List<String> bodies = messages.stream().map(message -> new String(message.getBody(), UTF_8)).toList();
+  public void manual(List<org.springframework.amqp.core.Message> messages, Channel channel)
+      throws IOException {
+    List<String> bodies =
+        messages.stream().map(message -> new String(message.getBody(), UTF_8)).toList();
     boolean scripted = seen.got("q-manual", bodies, channel);
     long last = messages.get(messages.size() - 1).getMessageProperties().getDeliveryTag();
     if (scripted) {
@@ -115,11 +142,15 @@ class RecordListeners {
     boolean got(String listener, List<String> bodies, Object means) {
       notes(listener).add(String.join(" ", bodies));
       Consumer<Object> step = nextCall.remove(listener);
-      if (step != null) { step.accept(means); }
+      if (step != null) {
+        step.accept(means);
+      }
       return step != null;
     }
 
-    List<String> notes(String listener) { return notes.computeIfAbsent(listener, first -> new CopyOnWriteArrayList<>()); }
+    List<String> notes(String listener) {
+      return notes.computeIfAbsent(listener, first -> new CopyOnWriteArrayList<>());
+    }
   }
 
   static class Factories {
@@ -130,10 +161,14 @@ class RecordListeners {
     KafkaTemplate<Object, Object> transactional;
 
     @Bean
-    ConcurrentKafkaListenerContainerFactory<Object, Object> whole() { return givingUpAfter(0); }
+    ConcurrentKafkaListenerContainerFactory<Object, Object> whole() {
+      return givingUpAfter(0);
+    }
 
     @Bean
-    ConcurrentKafkaListenerContainerFactory<Object, Object> retrying() { return givingUpAfter(1); }
+    ConcurrentKafkaListenerContainerFactory<Object, Object> retrying() {
+      return givingUpAfter(1);
+    }
 
     @Bean
     ConcurrentKafkaListenerContainerFactory<Object, Object> byHand() {
@@ -148,7 +183,9 @@ class RecordListeners {
       own.setTransactionIdPrefix("batches-");
       transactional = new KafkaTemplate<>(own);
       var factory = kafka();
-      factory.getContainerProperties().setKafkaAwareTransactionManager(new KafkaTransactionManager<>(own));
+      factory
+          .getContainerProperties()
+          .setKafkaAwareTransactionManager(new KafkaTransactionManager<>(own));
       return factory;
     }
 
@@ -174,8 +211,10 @@ class RecordListeners {
 
     private ConcurrentKafkaListenerContainerFactory<Object, Object> givingUpAfter(int retries) {
       var factory = kafka();
-      factory.setCommonErrorHandler(new DefaultErrorHandler(
-          (record, failure) -> seen.notes(record.topic()).add("dead " + record.value()), new FixedBackOff(0, retries)));
+      factory.setCommonErrorHandler(
+          new DefaultErrorHandler(
+              (record, failure) -> seen.notes(record.topic()).add("dead " + record.value()),
+              new FixedBackOff(0, retries)));
       return factory;
     }
 
