@@ -14,7 +14,8 @@ import org.springframework.transaction.annotation.Transactional;
 @Tag("long")
 class KafkaBatchTest extends BrokerContract {
   KafkaBatchTest() {
-    super(Kafka.SHARED, Listeners.class, "spring.kafka.listener.type=batch");
+    // Cloud Stream, which is on the class path, would make the values bytes.
+super(Kafka.SHARED, Listeners.class, "spring.kafka.listener.type=batch", "spring.kafka.consumer.value-deserializer=org.apache.kafka.common.serialization.StringDeserializer");
   }
 
   static class Listeners {

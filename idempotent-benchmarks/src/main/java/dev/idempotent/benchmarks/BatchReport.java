@@ -47,7 +47,9 @@ final class BatchReport {
   private BatchReport() {}
 
   static void speed() throws Exception {
-    EmbeddedKafkaKraftBroker broker =
+    // This starts the rig, whose log level then quiets the broker.
+Rig.reset();
+EmbeddedKafkaKraftBroker broker =
         new EmbeddedKafkaKraftBroker(1, 1, LISTENERS.toArray(String[]::new));
     broker.brokerProperties(Map.of("offsets.topic.num.partitions", "1"));
     broker.afterPropertiesSet();
@@ -86,10 +88,10 @@ final class BatchReport {
   private static double round(
       ConfigurableApplicationContext app, Producer<String, String> producer, String listener)
       throws Exception {
-    MessageListenerContainer container =
-        requireNonNull(
-            app.getBean(KafkaListenerEndpointRegistry.class).getListenerContainer(listener));
-    while (!container.isContainerPaused()) {
+    KafkaListenerEndpointRegistry registry = app.getBean(KafkaListenerEndpointRegistry.class);
+MessageListenerContainer container = requireNonNull(registry.getListenerContainer(listener));
+// The previous round ends with its last batch.
+while (!registry.getListenerContainers().stream().allMatch(MessageListenerContainer::isContainerPaused)) {
       Thread.sleep(10);
     }
     Rig.reset();
