@@ -21,6 +21,7 @@ import org.springframework.util.function.SingletonSupplier;
 public enum LibraryMember {
   WEB_ASYNC_TASK_CALLABLE(Owner.WEB_ASYNC_TASK, "callable", LibraryMember.FIELD),
   KAFKA_REGISTER(Owner.KAFKA_REGISTRY, "registerListenerContainer", 2),
+  KAFKA_HANDLER(Owner.KAFKA_ADAPTER, "handlerMethod", LibraryMember.FIELD),
   KAFKA_ACK(Owner.ACKNOWLEDGMENT, "acknowledge", 0),
   KAFKA_NACK(Owner.ACKNOWLEDGMENT, "nack", 1),
   KAFKA_COMMIT_SYNC(Owner.KAFKA_CONSUMER, "commitSync", 0),
@@ -39,11 +40,14 @@ public enum LibraryMember {
   SQS_REGISTER(Owner.SQS_REGISTRY, "registerListenerContainer", 1),
   STREAM_GET_BINDER(Owner.BINDER_FACTORY, "getBinder", 2),
   STREAM_CUSTOMIZER(Owner.BINDER, "consumerCustomizer", LibraryMember.FIELD),
-  STREAM_KAFKA_CONTAINER(Owner.KAFKA_ADAPTER, "messageListenerContainer", LibraryMember.FIELD),
+  STREAM_KAFKA_CONTAINER(Owner.KAFKA_INBOUND, "messageListenerContainer", LibraryMember.FIELD),
   STREAM_RABBIT_CONTAINER(Owner.AMQP_ADAPTER, "messageListenerContainer", LibraryMember.FIELD),
   NETTY_EVENT_LOOP(Owner.EXECUTOR_MAP, "currentExecutor", 0),
   LETTUCE_SET_SLOTS(Owner.CLUSTER_CONNECTION, "setPartitions", 1),
   HIBERNATE_UNPROXY(Owner.HIBERNATE, "unproxy", 1),
+  // Java cannot spell these names.
+  KOTLIN_RESULT_BOX(Owner.KOTLIN_RESULT, "box-impl", 1),
+  KOTLIN_RESULT_UNBOX(Owner.KOTLIN_RESULT, "unbox-impl", 0),
   JPA_OPEN_SESSION(Owner.JPA_HOLDER, "getEntityManager", 0),
   JPA_DELEGATE(Owner.ENTITY_MANAGER, "getDelegate", 0),
   HIBERNATE_COORDINATOR(Owner.HIBERNATE_SESSION, "getJdbcCoordinator", 0),
@@ -88,18 +92,13 @@ public enum LibraryMember {
     return called.getName().equals(member);
   }
 
-  /** Returns whether the object is of the type that has this member. */
-  public boolean belongsTo(@Nullable Object target) {
-    return probe().getDeclaringClass().isInstance(target);
-  }
-
   /** Calls the method, on null if it is static. */
-  public @Nullable Object call(@Nullable Object target, Object... arguments) {
+  public @Nullable Object call(@Nullable Object target, @Nullable Object... arguments) {
     return ReflectionUtils.invokeMethod((Method) probe(), target, arguments);
   }
 
   /** Returns whether the object is of the class that has this member, which may be absent. */
-  public boolean isIn(Object target) {
+  public boolean isIn(@Nullable Object target) {
     ClassLoader loader = getClass().getClassLoader();
     return ClassUtils.isPresent(owner.type, loader)
         && ClassUtils.resolveClassName(owner.type, loader).isInstance(target);
@@ -154,6 +153,9 @@ public enum LibraryMember {
     WEB_ASYNC_TASK("spring-web", "org.springframework.web.context.request.async.WebAsyncTask"),
     KAFKA_REGISTRY(
         "spring-kafka", "org.springframework.kafka.config.KafkaListenerEndpointRegistry"),
+    KAFKA_ADAPTER(
+        "spring-kafka",
+        "org.springframework.kafka.listener.adapter.MessagingMessageListenerAdapter"),
     ACKNOWLEDGMENT("spring-kafka", "org.springframework.kafka.support.Acknowledgment"),
     RABBIT_REGISTRY(
         "spring-rabbit", "org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry"),
@@ -171,7 +173,7 @@ public enum LibraryMember {
     BINDER(
         "spring-cloud-stream",
         "org.springframework.cloud.stream.binder.AbstractMessageChannelBinder"),
-    KAFKA_ADAPTER(
+    KAFKA_INBOUND(
         "spring-integration-kafka",
         "org.springframework.integration.kafka.inbound.KafkaMessageDrivenChannelAdapter"),
     AMQP_ADAPTER(
@@ -180,6 +182,7 @@ public enum LibraryMember {
     EXECUTOR_MAP("netty", "io.netty.util.internal.ThreadExecutorMap"),
     CLUSTER_CONNECTION("Lettuce", "io.lettuce.core.cluster.StatefulRedisClusterConnectionImpl"),
     HIBERNATE("Hibernate", "org.hibernate.Hibernate"),
+    KOTLIN_RESULT("Kotlin", "kotlin.Result"),
     HIBERNATE_SESSION("Hibernate", "org.hibernate.engine.spi.SharedSessionContractImplementor"),
     JPA_HOLDER("spring-orm", "org.springframework.orm.jpa.EntityManagerHolder"),
     ENTITY_MANAGER("JPA", "jakarta.persistence.EntityManager"),

@@ -157,7 +157,7 @@ final class ListenerFront implements Front.Step {
         delivery.postpone(refusal);
         if (direct) {
           // Thrown, it would reach error handlers, which may drop or dead-letter the message.
-          return null;
+          return invocation.noAnswer();
         }
         throw refusal;
       }

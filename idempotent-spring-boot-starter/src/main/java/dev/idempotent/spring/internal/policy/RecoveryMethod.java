@@ -79,7 +79,7 @@ public record RecoveryMethod(String bean, AnnotatedMethod method) {
                     ClassUtils.getInterfaceMethodIfPossible(method.method(), method.beanClass())),
         "its bean's proxy has only the methods of its interfaces; declare it in one");
     Checks.refuseIf(
-        method.isAsync() || ResultKind.of(method).endsLater(),
+        method.isAsync() || ResultKind.of(method, Policy.Type.IDEMPOTENT).endsLater(),
         "the operation is finished when it returns; do the work on its own thread, and make it void");
     Checks.refuseIf(
         MethodTransaction.of(method.method(), method.beanClass(), beans, Policies.ORDER)
