@@ -12,7 +12,8 @@ import java.lang.annotation.Target;
  *
  * <p>The method gets a listener's defaults, so a finished duplicate is skipped. While its key is
  * held or the store is down, a call waits on its thread, without limit, and throws only if the
- * listener or the application stops. Do not call such a method from a request.
+ * listener or the application stops, or after one lease in a transaction that holds other keys. Do
+ * not call such a method from a request.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -3,7 +3,9 @@ package com.example.kotlin
 import dev.idempotent.Idempotent
 import dev.idempotent.servers.RabbitServer
 import dev.idempotent.servers.RedisServer
+import dev.idempotent.spring.HandlesMessages
 import java.time.Duration
+import kotlin.reflect.KClass
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.withContext
@@ -53,6 +55,35 @@ class RabbitOrders(private val deliveries: Deliveries) {
     suspend fun on(id: String) = deliveries.handle(id)
 }
 
+@Component
+class Marked {
+    @HandlesMessages("calls")
+    @Idempotent(key = "@deliveries.seen(#id)")
+    fun handle(id: String) {
+        count(id)
+    }
+}
+
+private suspend fun Marked.call(id: String) =
+    if (id.startsWith("elsewhere")) withContext(Dispatchers.IO) { handle(id) } else handle(id)
+
+@Component
+class KafkaCalls(private val marked: Marked) {
+    @KafkaListener(id = "calls", topics = ["calls"]) suspend fun on(id: String) = marked.call(id)
+}
+
+@Component
+class RabbitCalls(private val marked: Marked) {
+    @RabbitListener(queuesToDeclare = [Queue("kotlin.calls")]) suspend fun on(id: String) = marked.call(id)
+}
+
+@Component
+class RabbitKeyless {
+    @RabbitListener(id = "keyless", queuesToDeclare = [Queue("kotlin.keyless")])
+    @Idempotent(key = "@deliveries.seen(#id).isEmpty() ? #id : null")
+    suspend fun on(id: String) {}
+}
+
 @Tag("long")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ListenersTest {
@@ -60,7 +91,10 @@ abstract class ListenersTest {
     protected abstract val app: ConfigurableApplicationContext
     protected abstract val container: Lifecycle
 
-    protected abstract fun send(id: String)
+    protected abstract fun send(id: String, to: String = "orders")
+
+    /** Starts an application whose unguarded listener calls a service. */
+    protected abstract fun startCaller(): ConfigurableApplicationContext
 
     @AfterAll
     open fun stop() {
@@ -105,21 +139,40 @@ abstract class ListenersTest {
         eventually { runsOf(id) == 1 }
     }
 
+    @Test
+    fun `a message that waits in a service survives a shutdown`() {
+        for (id in listOf("on the consumer's thread " + newId(), "elsewhere " + newId())) {
+            startCaller().use {
+                redis.stop()
+                send(id, "calls")
+                eventually { runsOf("seen $id") > 0 }
+            }
+            redis.restart()
+            assertThat(runsOf(id)).isZero()
+
+            startCaller().use { eventually { runsOf(id) == 1 } }
+        }
+    }
+
     private fun drain() {
         val last = newId()
         send(last)
         eventually { runsOf(last) == 1 }
     }
 
-    private fun eventually(condition: () -> Boolean) = await().atMost(Duration.ofSeconds(60)).until(condition)
+    protected fun eventually(condition: () -> Boolean) = await().atMost(Duration.ofSeconds(60)).until(condition)
 }
 
 class KafkaTest : ListenersTest() {
-    private val broker = EmbeddedKafkaKraftBroker(1, 1, "orders").apply { afterPropertiesSet() }
-    override val app =
+    private val broker = EmbeddedKafkaKraftBroker(1, 1, "orders", "calls").apply { afterPropertiesSet() }
+    override val app = startWith(KafkaOrders::class)
+
+    override fun startCaller() = startWith(KafkaCalls::class, Marked::class)
+
+    private fun startWith(vararg beans: KClass<*>) =
         start(
             WebApplicationType.NONE,
-            listOf(Deliveries::class, KafkaOrders::class),
+            listOf(Deliveries::class, *beans),
             "spring.kafka.bootstrap-servers=" + broker.brokersAsString,
             "spring.kafka.consumer.auto-offset-reset=earliest",
             redis = redis,
@@ -127,8 +180,8 @@ class KafkaTest : ListenersTest() {
     override val container = app.getBean<KafkaListenerEndpointRegistry>().getListenerContainer("orders")!!
 
     @Suppress("UNCHECKED_CAST")
-    override fun send(id: String) {
-        (app.getBean("kafkaTemplate") as KafkaTemplate<String, String>).send("orders", id).get()
+    override fun send(id: String, to: String) {
+        (app.getBean("kafkaTemplate") as KafkaTemplate<String, String>).send(to, id).get()
     }
 
     @AfterAll
@@ -140,10 +193,15 @@ class KafkaTest : ListenersTest() {
 
 class RabbitTest : ListenersTest() {
     private val broker = RabbitServer.shared()
-    override val app =
+    override val app = startWith(listOf(RabbitOrders::class, RabbitKeyless::class), requeue = true)
+
+    override fun startCaller() = startWith(listOf(RabbitCalls::class, Marked::class), requeue = false)
+
+    private fun startWith(beans: List<KClass<*>>, requeue: Boolean) =
         start(
             WebApplicationType.NONE,
-            listOf(Deliveries::class, RabbitOrders::class),
+            beans + Deliveries::class,
+            "spring.rabbitmq.listener.simple.default-requeue-rejected=$requeue",
             "spring.rabbitmq.host=" + broker.host(),
             "spring.rabbitmq.port=" + broker.port(),
             "spring.rabbitmq.username=" + broker.username(),
@@ -152,5 +210,16 @@ class RabbitTest : ListenersTest() {
         )
     override val container = app.getBean<RabbitListenerEndpointRegistry>().getListenerContainer("orders")!!
 
-    override fun send(id: String) = app.getBean<RabbitTemplate>().convertAndSend("kotlin.orders", id as Any)
+    override fun send(id: String, to: String) = app.getBean<RabbitTemplate>().convertAndSend("kotlin.$to", id as Any)
+
+    @Test
+    fun `a refused message is not requeued in a hot loop`() {
+        val id = newId()
+        val start = System.nanoTime()
+        send(id, "keyless")
+        eventually { runsOf("seen $id") >= 4 }
+        app.getBean<RabbitListenerEndpointRegistry>().getListenerContainer("keyless")!!.stop()
+
+        assertThat(runsOf("seen $id").toLong()).isLessThan(4 + Duration.ofNanos(System.nanoTime() - start).seconds)
+    }
 }

@@ -1,6 +1,7 @@
 package com.example.kotlin
 
 import dev.idempotent.Idempotent
+import dev.idempotent.spring.HandlesMessages
 import kotlinx.coroutines.Job
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.count
@@ -38,6 +39,11 @@ class StartupTest {
         @Idempotent suspend fun run(lines: Flow<String>) = lines.count()
     }
 
+    @Service
+    class Marked {
+        @HandlesMessages @Idempotent(key = "#id") suspend fun run(id: String) {}
+    }
+
     @Test
     fun `what cannot be guarded is refused with its fix`() {
         mapOf(
@@ -45,6 +51,7 @@ class StartupTest {
                 MonoBehind::class to "await that and return its value",
                 JobBehind::class to "await that and return its value",
                 Durable::class to "on the blocking function that does the writes",
+                Marked::class to "put both annotations on a blocking function",
                 ComparedFlow::class to "take the values themselves",
             )
             .forEach { (bean, fix) ->

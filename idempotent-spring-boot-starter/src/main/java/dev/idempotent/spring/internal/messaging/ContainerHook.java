@@ -141,6 +141,10 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
     Objects.requireNonNull(beans).getBean(BatchListeners.class).add(method);
   }
 
+  final Shutdown shutdown() {
+    return Objects.requireNonNull(beans).getBean(Shutdown.class);
+  }
+
   static MisuseException containerRefusal(AnnotatedMethod method, Object container) {
 
     return new MisuseException(

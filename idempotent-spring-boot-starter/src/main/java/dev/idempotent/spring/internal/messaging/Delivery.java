@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -52,12 +53,21 @@ final class Delivery {
   /** In manual mode, this ends when the application acknowledges (true) or rejects (false). */
   @Nullable CompletableFuture<Boolean> acknowledged;
 
+  /** The open messages of its channel or partition, where a later answer may cover this one. */
+  @Nullable Unanswered neighbours;
+
+  /** If it was skipped for one of its {@link #neighbours}: whether that one's key gets done. */
+  @Nullable CompletableFuture<Boolean> original;
+
+  /** Whether the broker would send it again at once if it failed, and has done so before. */
+  boolean spins;
+
   /** The broker's side, if this is a whole batch. */
   @Nullable BrokerBatch batch;
 
   private final BooleanSupplier mayWait;
   private final Map<String, byte[]> receipts = new HashMap<>();
-  private @Nullable IdempotencyException postponed;
+  private volatile @Nullable IdempotencyException postponed;
   private boolean entered;
   private boolean duplicate;
 
@@ -107,6 +117,14 @@ final class Delivery {
     pause(LONGEST_PAUSE_MILLIS);
   }
 
+  /** For a refusal that will be the same each time. */
+  void paceIfSpinning() {
+    if (spins) {
+      spins = false;
+      pace();
+    }
+  }
+
   private static boolean pause(long millis) {
     try {
       Thread.sleep(millis);
@@ -119,6 +137,16 @@ final class Delivery {
 
   /** Returns a stand-in for the method's means of acknowledging, which reports each call on it. */
   static Object watch(Object target, BiConsumer<Method, @Nullable Object[]> observer) {
+    return filter(
+        target,
+        (method, values) -> {
+          observer.accept(method, values);
+          return true;
+        });
+  }
+
+  /** Returns a stand-in that drops the calls which do not pass. Those must return nothing. */
+  static Object filter(Object target, BiPredicate<Method, @Nullable Object[]> passes) {
     return Proxy.newProxyInstance(
         target.getClass().getClassLoader(),
         ClassUtils.getAllInterfaces(target),
@@ -127,8 +155,9 @@ final class Delivery {
           if (ReflectionUtils.isEqualsMethod(method)) {
             return proxy == arguments[0] || target.equals(arguments[0]);
           }
-          observer.accept(method, arguments);
-          return AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
+          return passes.test(method, arguments)
+              ? AopUtils.invokeJoinpointUsingReflection(target, method, arguments)
+              : null;
         });
   }
 
@@ -162,6 +191,8 @@ final class Delivery {
 
   void postpone(IdempotencyException reason) {
     postponed = reason;
+    // An asynchronous listener hands this very exception to its container.
+    reason.addSuppressed(new Postponed(reason));
   }
 
   /** Returns whether the message must come again. */
@@ -196,7 +227,9 @@ final class Delivery {
   }
 
   static boolean isPostponement(Throwable failure) {
-    return Causes.of(failure).anyMatch(Postponed.class::isInstance);
+    return Causes.of(failure)
+        .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
+        .anyMatch(Postponed.class::isInstance);
   }
 
   void markDuplicate() {

@@ -1,7 +1,5 @@
 package dev.idempotent.spring.internal.messaging;
 
-import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_COMMIT_ASYNC;
-import static dev.idempotent.spring.internal.compat.LibraryMember.KAFKA_COMMIT_SYNC;
 import static java.util.Objects.requireNonNull;
 
 import dev.idempotent.internal.guard.Causes;
@@ -80,12 +78,11 @@ final class KafkaBatch implements BrokerBatch {
       arguments[1] = batch.new Translated(manual);
       if (arguments.length > 2 && arguments[2] != null) {
         arguments[2] =
-            Delivery.watch(
+            KafkaAcks.watchCommits(
                 arguments[2],
-                (method, values) -> {
-                  if (KAFKA_COMMIT_SYNC.is(method) || KAFKA_COMMIT_ASYNC.is(method)) {
-                    batch.committed(values);
-                  }
+                values -> {
+                  batch.committed(values);
+                  return true;
                 });
       }
     }

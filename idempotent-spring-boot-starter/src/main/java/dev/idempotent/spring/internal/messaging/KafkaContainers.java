@@ -12,14 +12,15 @@ import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.ListenerMethod;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
+import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.DelegatingIntroductionInterceptor;
@@ -37,6 +38,8 @@ import org.springframework.kafka.listener.DefaultAfterRollbackProcessor;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.DelegatingMessageListener;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
+import org.springframework.kafka.listener.adapter.KafkaBackoffAwareMessageListenerAdapter;
 import org.springframework.kafka.support.Acknowledgment;
 import org.springframework.util.backoff.BackOff;
 import org.springframework.util.backoff.FixedBackOff;
@@ -84,17 +87,45 @@ final class KafkaContainers extends ContainerHook {
     if (method != null) {
       KafkaSuspendHandler.install(endpoint, (AbstractMessageListenerContainer<?, ?>) container);
     }
-    if (method != null || (!endpoint.isBatchListener() && anyListener(ListenerMethod::isMarked))) {
+    if (method != null
+        || (!endpoint.isBatchListener()
+            && anyListener(ListenerMethod::isMarked)
+            && bearsAProxy(endpoint, container))) {
       // A retry topic has a group of its own, but its records are the main listener's.
       String mainId = endpoint.getMainListenerId();
       adopt(
-          container, mainId == null ? null : registry.getListenerContainer(mainId), method != null);
+          container,
+          mainId == null ? null : registry.getListenerContainer(mainId),
+          method != null,
+          shutdown());
     }
+  }
+
+  /** Spring Kafka 3 sends no asynchronous failure to a retry topic if the listener is a proxy. */
+  private static boolean bearsAProxy(MethodKafkaListenerEndpoint<?, ?> endpoint, Object container) {
+    boolean retriesLater =
+        container instanceof AbstractMessageListenerContainer<?, ?> known
+            && known.getContainerProperties().getMessageListener()
+                instanceof KafkaBackoffAwareMessageListenerAdapter<?, ?> retrying
+            && retrying.getDelegate() instanceof AsyncRepliesAware listener
+            && listener.isAsyncReplies();
+    if (retriesLater && endpoint.getMainListenerId() == null) {
+      LogFactory.getLog(KafkaContainers.class)
+          .warn(
+              "The listener of "
+                  + endpoint.getTopics()
+                  + " is asynchronous and has retry topics, so a @HandlesMessages method that it calls sees neither its group nor its headers, and a stop fails a record that waits there. If it calls one, make it a blocking listener.");
+    }
+    return !retriesLater;
   }
 
   /** With {@code direct}, the container's own listener is guarded. */
   @SuppressWarnings("removal") // A container still honours the older transaction manager setting.
-  static void adopt(Object anyContainer, @Nullable MessageListenerContainer main, boolean direct) {
+  static void adopt(
+      Object anyContainer,
+      @Nullable MessageListenerContainer main,
+      boolean direct,
+      Shutdown shutdown) {
     if (!(anyContainer instanceof AbstractMessageListenerContainer<?, ?> container)) {
       return;
     }
@@ -105,6 +136,7 @@ final class KafkaContainers extends ContainerHook {
     Object kafkaManager = properties.getKafkaAwareTransactionManager();
     Object manager = kafkaManager != null ? kafkaManager : properties.getTransactionManager();
     boolean transacted = manager != null && BrokerTransaction.follow(manager);
+    KafkaAcks acks = new KafkaAcks(shutdown);
     surroundListener(
         properties,
         call -> {
@@ -116,11 +148,22 @@ final class KafkaContainers extends ContainerHook {
               || !(call.getArguments()[0] instanceof ConsumerRecord<?, ?> record)) {
             return call.proceed();
           }
-          Delivery delivery =
-              new Delivery(group, name -> header(record, name), container::isRunning);
-          delivery.direct = direct;
-          delivery.transacted = transacted;
-          deliver(call, delivery);
+          Delivery delivery;
+          // A record that cannot be fetched again is tried again here, or its partition would
+          // stall.
+          do {
+            delivery = new Delivery(group, name -> header(record, name), container::isRunning);
+            delivery.direct = direct;
+            delivery.transacted = transacted;
+            deliver(
+                ((ProxyMethodInvocation) call).invocableClone(call.getArguments().clone()),
+                record,
+                delivery,
+                acks);
+          } while (delivery.isPostponed()
+              && !transacted
+              && container.isRunning()
+              && !Thread.currentThread().isInterrupted());
           return null;
         });
     divertPostponed(container, manager != null);
@@ -146,40 +189,18 @@ final class KafkaContainers extends ContainerHook {
     properties.setMessageListener(proxy.getProxy());
   }
 
-  private static void deliver(MethodInvocation call, Delivery delivery) throws Throwable {
+  private static void deliver(
+      MethodInvocation call, ConsumerRecord<?, ?> record, Delivery delivery, KafkaAcks acks)
+      throws Throwable {
     @Nullable Object[] arguments = call.getArguments();
-    Acknowledgment manual =
-        arguments.length > 1 && arguments[1] instanceof Acknowledgment given ? given : null;
-    if (manual != null) {
-      CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
-      delivery.acknowledged = acknowledged;
-      // The acknowledgement, and the consumer, through which some listeners commit.
-      for (int i = 1; i < arguments.length; i++) {
-        Object means = arguments[i];
-        arguments[i] =
-            means == null
-                ? null
-                : Delivery.watch(
-                    means,
-                    (method, values) -> {
-                      if (KAFKA_ACK.is(method)
-                          || KAFKA_COMMIT_SYNC.is(method)
-                          || KAFKA_COMMIT_ASYNC.is(method)) {
-                        acknowledged.complete(true);
-                      } else if (KAFKA_NACK.is(method)) {
-                        acknowledged.complete(false);
-                      }
-                    });
-      }
+    if (arguments.length > 1 && arguments[1] instanceof Acknowledgment manual) {
+      acks.deliver(call, record, manual, delivery);
+    } else {
+      delivery.refetches = true;
+      delivery.run(call::proceed);
     }
-    // With asyncAcks nothing more is fetched until this record is acknowledged, so it waits here.
-    delivery.refetches = manual == null || !manual.isOutOfOrderCommit();
-    delivery.run(call::proceed);
     if (delivery.refetches) {
       delivery.failIfPostponed();
-    }
-    if (manual != null && delivery.needsAck()) {
-      manual.acknowledge();
     }
   }
 

@@ -35,13 +35,14 @@ final class KafkaSuspendHandler extends HandlerAdapter {
   }
 
   /** A listener that is set up for manual acknowledgements keeps them as Spring makes them. */
-  static void install(MethodKafkaListenerEndpoint<?, ?> endpoint, Object anyContainer) {
+  static void install(
+      MethodKafkaListenerEndpoint<?, ?> endpoint,
+      AbstractMessageListenerContainer<?, ?> container) {
     Method method = endpoint.getMethod();
     if (endpoint instanceof MultiMethodKafkaListenerEndpoint
         || method == null
         || !KotlinDetector.isSuspendingFunction(method)
-        || List.of(method.getParameterTypes()).contains(Acknowledgment.class)
-        || !(anyContainer instanceof AbstractMessageListenerContainer<?, ?> container)) {
+        || List.of(method.getParameterTypes()).contains(Acknowledgment.class)) {
       return;
     }
     ContainerProperties properties = container.getContainerProperties();

@@ -24,7 +24,6 @@ import java.util.function.Function;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.messaging.Message;
 import org.springframework.util.ClassUtils;
 
@@ -43,20 +42,19 @@ final class ListenerFront implements Front.Step {
   private final Calls calls;
   private final BatchListeners batches;
   private final ConfigurableApplicationContext context;
-  private volatile boolean closing;
+  private final Shutdown shutdown;
 
   ListenerFront(
-      Driver driver, Calls calls, BatchListeners batches, ConfigurableApplicationContext context) {
+      Driver driver,
+      Calls calls,
+      BatchListeners batches,
+      Shutdown shutdown,
+      ConfigurableApplicationContext context) {
     this.driver = driver;
     this.calls = calls;
     this.batches = batches;
     this.context = context;
-    context.addApplicationListener(
-        event -> {
-          if (event instanceof ContextClosedEvent closed && context.equals(closed.getSource())) {
-            closing = true;
-          }
-        });
+    this.shutdown = shutdown;
   }
 
   @Override
@@ -86,13 +84,20 @@ final class ListenerFront implements Front.Step {
       return driver.invoke(invocation);
     }
     if (delivery == null) {
-      delivery = new Delivery("", handler.headersIn(invocation.arguments()), () -> !closing);
+      handler.warnOfSharedKeys();
+      delivery = new Delivery("", handler.headersIn(invocation.arguments()), shutdown::mayWait);
     }
     boolean entered = delivery.isEntered();
     delivery.setEntered(true);
     try {
       return deliver(
           invocation, handler, delivery, direct, direct || (first && handler.canAcknowledge));
+    } catch (IdempotencyException refusal) {
+      if (direct) {
+        // A suspend function's failure never passes through the broker's adapter.
+        delivery.paceIfSpinning();
+      }
+      throw refusal;
     } finally {
       delivery.setEntered(entered);
     }
@@ -134,6 +139,7 @@ final class ListenerFront implements Front.Step {
         found == null || subscriber.isEmpty() || (direct && handler.subscriber.isEmpty())
             ? found
             : withPlainName(found, invocation);
+    long since = System.nanoTime();
     for (int attempt = 0; ; attempt++) {
       AtomicBoolean started = new AtomicBoolean();
       GuardedInvocation work = invocation.later().checking(() -> started.set(true));
@@ -150,7 +156,7 @@ final class ListenerFront implements Front.Step {
           // first.
           if (started.get() && (delivery.transacted || ThreadTransaction.CURRENT.isActive())) {
             Delivery.pace();
-          } else if (delivery.await(attempt)) {
+          } else if (!mayBeDeadlocked(refusal, call, delivery, since) && delivery.await(attempt)) {
             continue;
           }
         }
@@ -162,6 +168,18 @@ final class ListenerFront implements Front.Step {
         throw refusal;
       }
     }
+  }
+
+  /**
+   * A transaction keeps its keys until it ends, so two of them can wait for each other. By the end
+   * of a lease, a dead holder's key would have been free.
+   */
+  private static boolean mayBeDeadlocked(
+      IdempotencyException refusal, @Nullable Call call, Delivery delivery, long since) {
+    return call != null
+        && refusal.getCode().equals("request_in_progress")
+        && (ThreadTransaction.CURRENT.holdsKeys() || !delivery.receipts().isEmpty())
+        && System.nanoTime() - since > Objects.requireNonNull(call.operation().lease()).toNanos();
   }
 
   /**
@@ -229,6 +247,7 @@ final class ListenerFront implements Front.Step {
     private final AnnotatedMethod method;
     private final int allHeadersAt;
     private final AtomicBoolean warned = new AtomicBoolean();
+    private final AtomicBoolean warnedOfSharing = new AtomicBoolean();
 
     Handler(AnnotatedMethod method) {
       this.method = method;
@@ -252,6 +271,15 @@ final class ListenerFront implements Front.Step {
         }
       }
       return name -> null;
+    }
+
+    void warnOfSharedKeys() {
+      if (subscriber.isEmpty() && !warnedOfSharing.getAndSet(true)) {
+        LogFactory.getLog(ListenerFront.class)
+            .warn(
+                method
+                    + " was called where no listener's message is known, as on another thread or after a suspension. All such callers share its keys, so one group or queue skips what another has handled. Name the subscriber in @HandlesMessages, with a method for each.");
+      }
     }
 
     void warnOfTwoCommits() {

@@ -11,6 +11,7 @@ import org.springframework.context.annotation.Import;
 /** Message listeners, with an adapter for each broker that the application has. */
 @Import({
   BatchListeners.class,
+  Shutdown.class,
   KafkaContainers.class,
   RabbitContainers.class,
   JmsContainers.class,
@@ -22,7 +23,12 @@ public final class MessagingBeans {
 
   @Bean
   Front idempotentListenerFront(
-      Driver driver, Calls calls, BatchListeners batches, ConfigurableApplicationContext context) {
-    return new Front(Policy.Type.LISTENER, new ListenerFront(driver, calls, batches, context));
+      Driver driver,
+      Calls calls,
+      BatchListeners batches,
+      Shutdown shutdown,
+      ConfigurableApplicationContext context) {
+    return new Front(
+        Policy.Type.LISTENER, new ListenerFront(driver, calls, batches, shutdown, context));
   }
 }

@@ -6,12 +6,12 @@ import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_RECOVER
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_REJECT;
 
 import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.lang.reflect.Method;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 import org.springframework.amqp.rabbit.connection.ChannelProxy;
 
 /**
@@ -20,48 +20,65 @@ import org.springframework.amqp.rabbit.connection.ChannelProxy;
  */
 final class RabbitAcks {
 
-  private final Map<Channel, NavigableMap<Long, CompletableFuture<Boolean>>> open =
-      new ConcurrentHashMap<>();
+  private final Map<Channel, Unanswered> open = new ConcurrentHashMap<>();
 
   /** Returns the future answer to a message. */
   CompletableFuture<Boolean> expect(Channel channel, long tag) {
     open.keySet().removeIf(known -> !known.isOpen());
-    return tagsOf(channel).computeIfAbsent(tag, first -> new CompletableFuture<>());
+    return on(channel).expect(tag);
   }
 
   void forget(Channel channel, long tag) {
-    tagsOf(channel).remove(tag);
+    on(channel).forget(tag);
   }
 
   /** Returns the channel to give to the application. */
   Channel watch(Channel channel) {
-    NavigableMap<Long, CompletableFuture<Boolean>> tags = tagsOf(channel);
+    Unanswered tags = on(channel);
     return (Channel)
         Delivery.watch(
             channel,
             (method, values) -> {
               if (RABBIT_RECOVER.is(method)) {
-                answer(tags, false);
-              } else if (RABBIT_ACK.is(method)
-                  || RABBIT_NACK.is(method)
-                  || RABBIT_REJECT.is(method)) {
+                tags.answer(0, Long.MAX_VALUE, false);
+              } else if (isAnswer(method)) {
                 long tag = (Long) Objects.requireNonNull(values[0]);
                 boolean multiple = !RABBIT_REJECT.is(method) && Boolean.TRUE.equals(values[1]);
-                answer(
-                    multiple && tag == 0 ? tags : tags.subMap(multiple ? 0 : tag, true, tag, true),
+                tags.answer(
+                    multiple ? 0 : tag,
+                    multiple && tag == 0 ? Long.MAX_VALUE : tag,
                     RABBIT_ACK.is(method));
               }
             });
   }
 
-  private static void answer(NavigableMap<Long, CompletableFuture<Boolean>> tags, boolean acked) {
-    for (var each = tags.pollFirstEntry(); each != null; each = tags.pollFirstEntry()) {
-      each.getValue().complete(acked);
-    }
+  static boolean isAnswer(Method method) {
+    return RABBIT_ACK.is(method) || RABBIT_NACK.is(method) || RABBIT_REJECT.is(method);
   }
 
-  private NavigableMap<Long, CompletableFuture<Boolean>> tagsOf(Channel channel) {
-    return open.computeIfAbsent(real(channel), first -> new ConcurrentSkipListMap<>());
+  /** Acknowledges a skipped copy once its original's key is done, or else has it come again. */
+  void follow(CompletableFuture<Boolean> original, Channel channel, long tag) {
+    Channel real = real(channel);
+    Unanswered tags = on(real);
+    tags.answerAfter(
+        original,
+        tag,
+        done -> {
+          tags.forget(tag);
+          try {
+            if (done) {
+              real.basicAck(tag, false);
+            } else {
+              real.basicReject(tag, true);
+            }
+          } catch (IOException closed) {
+            // The broker takes back what a closed channel has not acknowledged.
+          }
+        });
+  }
+
+  Unanswered on(Channel channel) {
+    return open.computeIfAbsent(real(channel), first -> new Unanswered());
   }
 
   /**

@@ -92,16 +92,12 @@ final class RabbitContainers extends ContainerHook {
       }
     }
     if (method != null || anyListener(ListenerMethod::isMarked)) {
-      adopt(container, method != null, batches);
+      adopt(container, method != null, batches, shutdown());
     }
   }
 
   /** With {@code direct}, the container's own listener is guarded. */
-  static void adopt(Object anyContainer, boolean direct) {
-    adopt(anyContainer, direct, false);
-  }
-
-  private static void adopt(Object anyContainer, boolean direct, boolean batches) {
+  static void adopt(Object anyContainer, boolean direct, boolean batches, Shutdown shutdown) {
     if (!(anyContainer instanceof AbstractMessageListenerContainer container)) {
       return;
     }
@@ -118,6 +114,7 @@ final class RabbitContainers extends ContainerHook {
             local || (manager != null && BrokerTransaction.follow(manager)),
             manager instanceof RabbitTransactionManager,
             new RabbitAcks(),
+            shutdown,
             new ThreadLocal<>());
     // The factory's chain would lack what a customizer has set.
     Advice[] own = (Advice[]) Objects.requireNonNull(RABBIT_ADVICE_CHAIN.call(container));
@@ -149,6 +146,7 @@ final class RabbitContainers extends ContainerHook {
       boolean transacted,
       boolean ownManager,
       RabbitAcks acks,
+      Shutdown shutdown,
       ThreadLocal<@Nullable Channel> uncommitted)
       implements MethodInterceptor {
 
@@ -175,7 +173,9 @@ final class RabbitContainers extends ContainerHook {
       delivery.transacted = transacted;
       boolean manual = container.getAcknowledgeMode().isManual();
       Channel watched = manual || batches ? acks.watch(channel) : channel;
-      arguments[0] = watched;
+      arguments[0] = manual && !batches ? sparing(watched, tag, delivery) : watched;
+      delivery.neighbours = manual && !batches ? acks.on(channel) : null;
+      delivery.spins = Boolean.TRUE.equals(properties.isRedelivered());
       RabbitBatch batch =
           batches
               ? new RabbitBatch(
@@ -204,9 +204,7 @@ final class RabbitContainers extends ContainerHook {
         }
         if (direct && cause(failure, IdempotencyException.class) != null) {
           // Such a message fails the same way each time, and by default it comes straight back.
-          if (Boolean.TRUE.equals(properties.isRedelivered())) {
-            Delivery.pace();
-          }
+          delivery.paceIfSpinning();
           for (long each : manual ? unanswered.get() : List.<Long>of()) {
             reject(watched, each, failure);
           }
@@ -232,13 +230,27 @@ final class RabbitContainers extends ContainerHook {
       if (local) {
         failOnShutdown(real);
       }
-      if (delivery.needsAck()) {
+      if (delivery.needsAck() && delivery.original != null) {
+        acks.follow(delivery.original, real, tag);
+      } else if (delivery.needsAck()) {
         watched.basicAck(tag, false);
       }
       if (manual && local) {
         commit(true);
       }
       return null;
+    }
+
+    /** Keeps Spring and error handlers from answering for a message that must come again. */
+    private Channel sparing(Channel channel, long tag, Delivery delivery) {
+      return (Channel)
+          Delivery.filter(
+              channel,
+              (method, values) ->
+                  !RabbitAcks.isAnswer(method)
+                      || !Long.valueOf(tag).equals(values[0])
+                      || !(delivery.isPostponed()
+                          || (!direct && !RABBIT_ACK.is(method) && shutdown.hasEndedAWait())));
     }
 
     /** On a channel that has closed, the container tries no acknowledgement. */

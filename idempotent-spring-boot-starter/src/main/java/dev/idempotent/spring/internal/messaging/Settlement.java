@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.spring.internal.run.LogThrottle;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Settlement implements CallerTransaction {
 
   private static final Log LOG = LogFactory.getLog(Settlement.class);
+  private static final LogThrottle SILENCES = new LogThrottle(LOG::warn);
   private static final CompletableFuture<Boolean> YES = completedFuture(true);
 
   private final Call call;
@@ -71,6 +73,13 @@ final class Settlement implements CallerTransaction {
   @Override
   public byte @Nullable [] enlisted(String key) {
     byte[] receipt = delivery.receipts().get(key);
+    Unanswered.OpenKey open =
+        delivery.neighbours == null ? null : delivery.neighbours.keys.get(key);
+    if (receipt == null && open != null && !acknowledged.isDone()) {
+      // To wait would hold up the later message whose acknowledgement completes that key.
+      delivery.original = open.done();
+      return open.receipt();
+    }
     return receipt != null ? receipt : call.transaction().enlisted(key);
   }
 
@@ -85,7 +94,7 @@ final class Settlement implements CallerTransaction {
                 key,
                 receipt,
                 end ->
-                    end == Fact.COMMITTED && await(committed, true, settle)
+                    end == Fact.COMMITTED && await(committed, true, receipt, settle)
                         ? YES
                         : settle.apply(end))) {
       return true;
@@ -93,13 +102,14 @@ final class Settlement implements CallerTransaction {
     if (!committed.isDone() || !acknowledged.isDone()) {
       delivery.receipts().put(key, receipt);
     }
-    return await(committed, databaseCommitted, settle);
+    return await(committed, databaseCommitted, receipt, settle);
   }
 
   /** Returns false if the key is done now. */
   private boolean await(
       CompletableFuture<Boolean> committed,
       boolean inDatabase,
+      byte[] receipt,
       Function<Fact, CompletableFuture<?>> settle) {
     if (inDatabase && !committed.isDone()) {
       onTwoCommits.run();
@@ -120,16 +130,25 @@ final class Settlement implements CallerTransaction {
     if (confirmed.getNow(false)) {
       return false;
     }
+    Unanswered neighbours = acknowledged.isDone() ? null : delivery.neighbours;
+    Unanswered.OpenKey open = new Unanswered.OpenKey(receipt, acknowledged, new CompletableFuture<>());
+    if (neighbours != null) {
+      neighbours.keys.put(call.key(), open);
+    }
     Duration patience = Objects.requireNonNull(call.operation().lease());
     confirmed
         .copy()
         .orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS)
         .whenComplete(
             (yes, timeOut) -> {
+              if (neighbours != null) {
+                neighbours.keys.remove(call.key(), open);
+              }
               // Unlike a rollback, a failure frees the key of work that a database has committed,
               // as a nack does.
               CompletableFuture<?> written =
                   settle.apply(timeOut == null && yes ? Fact.COMMITTED : Fact.RETURNED_FAILURE);
+              written.thenRun(() -> open.done().complete(timeOut == null && yes));
               if (timeOut != null) {
                 warnOfSilence(patience);
                 written
@@ -151,14 +170,15 @@ final class Settlement implements CallerTransaction {
   }
 
   private void warnOfSilence(Duration patience) {
-    LOG.warn(
-        "The method of "
-            + call.key()
-            + " has returned, but its message was not acknowledged or committed within the lease of "
-            + patience
-            + ". "
-            + (call.operation().durable()
-                ? "Its durable row stands, so it will not run again. If it failed, have it throw."
-                : "Its key is free, so it may run again. Acknowledge each message, and raise the lease if that takes longer."));
+    SILENCES.log(
+        () ->
+            "The method of "
+                + call.key()
+                + " has returned, but its message was not acknowledged or committed within the lease of "
+                + patience
+                + ". "
+                + (call.operation().durable()
+                    ? "Its durable row stands, so it will not run again. If it failed, have it throw."
+                    : "Its key is free, so it may run again. Acknowledge the message, and raise the lease if that takes longer."));
   }
 }

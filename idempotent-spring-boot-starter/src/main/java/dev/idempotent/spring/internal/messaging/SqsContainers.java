@@ -121,20 +121,28 @@ final class SqsContainers extends ContainerHook {
       CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
       delivery.acknowledged = acknowledged;
       headers.put(
-          MessagingHeaders.ACKNOWLEDGMENT_CALLBACK_HEADER,
-          Delivery.watch(
-              manual,
-              (method, values) -> {
-                if (method.getDeclaringClass() == AcknowledgementCallback.class) {
-                  acknowledged.complete(true);
-                }
-              }));
+          MessagingHeaders.ACKNOWLEDGMENT_CALLBACK_HEADER, sparing(manual, delivery, acknowledged));
     }
     Message<T> watched = withHeaders(message, headers);
     run(delivery, () -> listener.onMessage(watched));
     if (delivery.needsAck()) {
       Acknowledgement.acknowledge(message);
     }
+  }
+
+  /** Notes the acknowledgement, or fails it if the message must come again. */
+  private static Object sparing(
+      AcknowledgementCallback<?> manual,
+      Delivery delivery,
+      CompletableFuture<Boolean> acknowledged) {
+    return Delivery.watch(
+        manual,
+        (method, values) -> {
+          if (method.getDeclaringClass() == AcknowledgementCallback.class) {
+            delivery.failIfPostponed();
+            acknowledged.complete(true);
+          }
+        });
   }
 
   private static <T> void deliverBatch(

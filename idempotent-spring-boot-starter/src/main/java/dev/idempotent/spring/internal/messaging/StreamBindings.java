@@ -47,13 +47,13 @@ final class StreamBindings extends ContainerHook {
           (ConsumerEndpointCustomizer<MessageProducer>)
               Objects.requireNonNull(STREAM_CUSTOMIZER.get(binder));
       if (!(own instanceof Inputs)) {
-        binder.setConsumerEndpointCustomizer(new Inputs(own));
+        binder.setConsumerEndpointCustomizer(new Inputs(own, shutdown()));
       }
     }
     return result;
   }
 
-  private record Inputs(ConsumerEndpointCustomizer<MessageProducer> own)
+  private record Inputs(ConsumerEndpointCustomizer<MessageProducer> own, Shutdown shutdown)
       implements ConsumerEndpointCustomizer<MessageProducer> {
 
     @Override
@@ -61,10 +61,10 @@ final class StreamBindings extends ContainerHook {
       own.configure(input, destination, group);
       if (STREAM_KAFKA_CONTAINER.isIn(input)) {
         KafkaContainers.adopt(
-            Objects.requireNonNull(STREAM_KAFKA_CONTAINER.get(input)), null, false);
+            Objects.requireNonNull(STREAM_KAFKA_CONTAINER.get(input)), null, false, shutdown);
       } else if (STREAM_RABBIT_CONTAINER.isIn(input)) {
         Object container = Objects.requireNonNull(STREAM_RABBIT_CONTAINER.get(input));
-        RabbitContainers.adopt(container, false);
+        RabbitContainers.adopt(container, false, false, shutdown);
         if (RABBIT_INITIALIZED.isIn(container)) {
           // The binder has initialized it, and only that applies its advice.
           RABBIT_INITIALIZED.set(container, false);

@@ -131,8 +131,12 @@ final class Declaration {
     shared = annotation.shared();
     Operation.Builder settings = start(annotation.name());
     if (type == Policy.Type.LISTENER) {
+      Duration ttl = properties.listener().ttl();
+      // In the first release these were plain methods, whose keys must not get shorter.
+      boolean keepsPlainTtl =
+          !ListenerMethod.of(method).kafkaOrRabbit() && properties.ttl().compareTo(ttl) > 0;
       settings
-          .ttl(properties.listener().ttl())
+          .ttl(keepsPlainTtl ? properties.ttl() : ttl)
           .lease(properties.listener().lease())
           .onDuplicate(OnDuplicate.SKIP);
     }

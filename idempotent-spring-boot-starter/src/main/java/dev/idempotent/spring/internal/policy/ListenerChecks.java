@@ -39,6 +39,10 @@ final class ListenerChecks {
     Checks.refuseIf(
         declared.key.isEmpty(),
         "a listener needs a key, such as the message's id or a business field");
+    ListenerMethod listener = ListenerMethod.of(method);
+    Checks.refuseIf(
+        method.suspends() && listener.isMarked() && !listener.kafkaOrRabbit(),
+        "@HandlesMessages waits on its caller's thread, which a suspend function must not block; put both annotations on a blocking function, and call that in withContext(Dispatchers.IO)");
     Checks.refuseIf(
         declared.kind.endsLater()
             || method.isAsync()

@@ -34,6 +34,7 @@ public final class Payloads {
       List.of(
           "com.rabbitmq.client.Channel",
           "io.awspring.cloud.sqs.listener.acknowledgement.Acknowledgement",
+          "org.apache.kafka.clients.consumer.Consumer",
           "org.springframework.kafka.support.Acknowledgment",
           "org.springframework.messaging.Message");
 

@@ -3,10 +3,6 @@ package dev.idempotent.spring.internal.run;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Outcome;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +13,12 @@ import org.jspecify.annotations.Nullable;
 final class GuardLog implements GuardListener {
 
   private static final Log LOG = LogFactory.getLog("dev.idempotent");
-  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final Throttle duplicates = new Throttle(LOG::info);
-  private final Throttle unknown = new Throttle(LOG::warn);
-  private final Throttle unguarded = new Throttle(LOG::warn);
-  private final Throttle lost = new Throttle(LOG::error);
-  private final Throttle storeFailures = new Throttle(LOG::warn);
+  private final LogThrottle duplicates = new LogThrottle(LOG::info);
+  private final LogThrottle unknown = new LogThrottle(LOG::warn);
+  private final LogThrottle unguarded = new LogThrottle(LOG::warn);
+  private final LogThrottle lost = new LogThrottle(LOG::error);
+  private final LogThrottle storeFailures = new LogThrottle(LOG::warn);
 
   @Override
   public void endedUnusually(Call call, Outcome outcome) {
@@ -52,36 +47,6 @@ final class GuardLog implements GuardListener {
   public void storeCalled(String command, long nanos, @Nullable Throwable failure) {
     if (failure != null) {
       storeFailures.log(() -> "The store failed at " + command + ": " + failure);
-    }
-  }
-
-  /** Lets a few lines through in each period, and leaves the rest to the debug level. */
-  static final class Throttle {
-    private static final int LINES_PER_PERIOD = 10;
-
-    private final Consumer<Object> logger;
-    private final AtomicLong periodStart = new AtomicLong(System.nanoTime());
-    private final AtomicLong lines = new AtomicLong();
-
-    Throttle(Consumer<Object> logger) {
-      this.logger = logger;
-    }
-
-    void log(Supplier<String> line) {
-      long start = periodStart.get();
-      long now = System.nanoTime();
-      long leftOut =
-          now - start > QUIET_NANOS && periodStart.compareAndSet(start, now)
-              ? lines.getAndSet(0) - LINES_PER_PERIOD
-              : 0;
-      if (lines.incrementAndGet() <= LINES_PER_PERIOD) {
-        logger.accept(
-            leftOut > 0
-                ? line.get() + " (and " + leftOut + " like it that were not logged)"
-                : line.get());
-      } else if (LOG.isDebugEnabled()) {
-        LOG.debug(line.get());
-      }
     }
   }
 }

@@ -61,7 +61,7 @@ public final class RunBeans {
         cipher.getIfAvailable(),
         properties.encryption().current(),
         properties.encryption().keys(),
-        new GuardLog.Throttle(LogFactory.getLog("dev.idempotent")::error)::log);
+        new LogThrottle(LogFactory.getLog("dev.idempotent")::error)::log);
   }
 
   @Bean

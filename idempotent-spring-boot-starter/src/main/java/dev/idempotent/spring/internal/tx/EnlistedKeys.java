@@ -62,6 +62,10 @@ final class EnlistedKeys implements TransactionSynchronization {
     return byKey.get(key);
   }
 
+  boolean hasAny() {
+    return !byKey.isEmpty();
+  }
+
   void withdraw(String key) {
     if (byKey.remove(key) != null) {
       // Replaced, not removed, since savepoints are positions in this list.

@@ -67,6 +67,11 @@ public final class ThreadTransaction implements CallerTransaction {
     return isActualTransactionActive();
   }
 
+  /** Returns whether keys wait for the end of this transaction. */
+  public boolean holdsKeys() {
+    return EnlistedKeys.find().filter(EnlistedKeys::hasAny).isPresent();
+  }
+
   public boolean writesTo(DataSource source) {
     return isRunning() && !isCurrentTransactionReadOnly() && hasResource(source);
   }

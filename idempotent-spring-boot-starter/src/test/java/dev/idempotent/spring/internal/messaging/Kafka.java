@@ -89,6 +89,11 @@ enum Kafka implements Broker {
     Server.PRODUCER.send(record);
   }
 
+  void sendToFirstPartition(String topic, String body) {
+    Server.SENT.put(topic, PARTITIONS - 1);
+    send(topic, body);
+  }
+
   @Override
   public long backlog(String topic) {
     Server.PRODUCER.flush();

@@ -10,6 +10,7 @@ import dev.idempotent.spring.testing.Gate;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.DelegatingMessageListener;
 import org.springframework.kafka.listener.MessageListenerContainer;
@@ -22,7 +23,7 @@ class KafkaListenerTest extends ListenerContract {
         Kafka.SHARED,
         10,
         List.of("async-acks", "seekless", "advised", "transacted"),
-        List.of("events", "hurried", "orders-paid", "orders-batched"),
+        List.of("events", "committing", "later", "hurried", "orders-paid", "orders-batched"),
         Work.class,
         Shipping.class,
         KafkaListeners.class,
@@ -45,6 +46,35 @@ class KafkaListenerTest extends ListenerContract {
   @Override
   void assertAllAcknowledged(String name) {
     await().alias(name).until(() -> broker.backlog(name) == 0);
+  }
+
+  @Override
+  void sendInOrder(String name, String id) {
+    Kafka.SHARED.sendToFirstPartition(name, id);
+  }
+
+  @Test
+  void aListenerMayTakeTheConsumersClassAndCommitThroughIt() {
+    String id = newId();
+    String last = "last-" + newId();
+    sendInOrder("committing", id);
+    sendInOrder("committing", last);
+
+    awaitOutcome(id, COMPLETED, 1);
+    awaitOutcome(last, COMPLETED, 1);
+    assertThat(work.outcomes(id)).containsExactly(COMPLETED);
+  }
+
+  @Test
+  void anUnguardedAsynchronousListenerKeepsItsRetryTopics() {
+    String id = newId();
+    work.script(id, List.of(Work.FAIL));
+    broker.send("later", id);
+
+    awaitNotes(id, "done");
+    assertThat(
+            AopUtils.isAopProxy(container("later").getContainerProperties().getMessageListener()))
+        .isFalse();
   }
 
   @Test

@@ -10,9 +10,11 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
@@ -31,6 +33,7 @@ import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
 import org.springframework.kafka.listener.DefaultAfterRollbackProcessor;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.KafkaListenerErrorHandler;
+import org.springframework.kafka.listener.ManualAckListenerErrorHandler;
 import org.springframework.kafka.support.Acknowledgment;
 import org.springframework.kafka.support.KafkaUtils;
 import org.springframework.kafka.transaction.KafkaTransactionManager;
@@ -79,6 +82,47 @@ class KafkaListeners {
   @KafkaListener(id = "service", topics = "service", containerFactory = "strict")
   public void onOrderPaid(String orderNo) {
     shipping.ship(orderNo);
+  }
+
+  @KafkaListener(id = "cumulative", topics = "cumulative", containerFactory = "manual")
+  @Idempotent(name = "cumulative", key = "#id")
+  public void cumulative(String id, Acknowledgment ack) {
+    work.run(id);
+    work.acks.put(id, () -> ack.acknowledge());
+    if (id.startsWith("last-")) {
+      ack.acknowledge();
+    }
+  }
+
+  @KafkaListener(id = "committing", topics = "committing", containerFactory = "manual")
+  @Idempotent(name = "committing", key = "#id")
+  public void committing(String id, KafkaConsumer<?, ?> consumer) {
+    if (id.startsWith("last-")) {
+      consumer.commitSync();
+    }
+  }
+
+  @KafkaListener(
+      id = "forgiving",
+      topics = "forgiving",
+      containerFactory = "manual",
+      errorHandler = "acknowledging")
+  public void forgiving(String id, Acknowledgment ack) {
+    shipping.ship(id);
+    ack.acknowledge();
+  }
+
+  @KafkaListener(id = "crossing", topics = "crossing", containerFactory = "asyncAcks")
+  @Transactional
+  public void crossing(String lines, Acknowledgment ack) {
+    List.of(lines.split(",")).forEach(shipping::shipLine);
+    ack.acknowledge();
+  }
+
+  @RetryableTopic(attempts = "2", numPartitions = "2", replicationFactor = "1")
+  @KafkaListener(id = "later", topics = "later")
+  public CompletableFuture<Void> later(String id) {
+    return CompletableFuture.runAsync(() -> work.run(id));
   }
 
   @KafkaListener(id = "catching", topics = "catching", containerFactory = "manual")
@@ -269,6 +313,15 @@ class KafkaListeners {
     @Bean
     KafkaListenerErrorHandler swallow() {
       return (message, failure) -> {
+        work.note((String) message.getPayload(), "error handler");
+        return null;
+      };
+    }
+
+    @Bean
+    ManualAckListenerErrorHandler acknowledging() {
+      return (message, failure, consumer, ack) -> {
+        ack.acknowledge();
         work.note((String) message.getPayload(), "error handler");
         return null;
       };

@@ -111,6 +111,9 @@ abstract class ListenerContract {
             "asking-by-header",
             "catching",
             "handing",
+            "cumulative",
+            "forgiving",
+            "crossing",
             "forwarding"));
     redis = TcpProxy.to(RedisServer.shared().host(), RedisServer.shared().port());
     app =
@@ -301,8 +304,73 @@ abstract class ListenerContract {
     broker.send("catching", id);
     awaitNotes(id, "logged");
     sendCopies("catching", id, 2);
+    awaitNotes(id, "logged", "done");
     awaitOutcome(id, SKIPPED, 1);
     assertThat(work.notes(id)).containsExactly("logged", "done");
+  }
+
+  @Test
+  void aCopyDoesNotHoldUpTheAcknowledgementThatCoversItsOriginal() {
+    String id = newId();
+    String last = "last-" + newId();
+    sendInOrder("cumulative", id);
+    awaitNotes(id, "done");
+    sendInOrder("cumulative", id);
+    awaitOutcome(id, SKIPPED, 1);
+    assertThat(work.outcomes(id)).containsExactly(SKIPPED);
+
+    sendInOrder("cumulative", last);
+
+    awaitOutcome(id, COMPLETED, 1);
+    assertAllAcknowledged("cumulative");
+    assertThat(work.notes(id)).containsExactly("done");
+  }
+
+  @Test
+  void aSkippedCopyIsAcknowledgedAfterItsOriginal() {
+    String id = newId();
+    sendInOrder("cumulative", id);
+    sendInOrder("cumulative", id);
+    awaitOutcome(id, SKIPPED, 1);
+
+    work.acks.get(id).run();
+
+    awaitOutcome(id, COMPLETED, 1);
+    assertAllAcknowledged("cumulative");
+    assertThat(work.notes(id)).containsExactly("done");
+  }
+
+  @Test
+  void anErrorHandlerCannotAcknowledgeAMessageThatAStopTakesFromItsService() {
+    String id = newId();
+    Gate end = new Gate();
+    holdElsewhere("service", "forgiving", id, end);
+    broker.send("forgiving", id);
+    awaitOutcome(id, REQUEST_IN_PROGRESS, 1);
+
+    container("forgiving").stop();
+    awaitNotes(id, "error handler");
+    end.open();
+    container("forgiving").start();
+
+    awaitNotes(id, "error handler", "done");
+  }
+
+  @Test
+  @Tag("long")
+  void aTransactionThatHoldsAKeyLetsGoOfItInsteadOfWaitingForEver() {
+    String held = newId();
+    String wanted = newId();
+    Gate end = new Gate();
+    holdElsewhere("line", "crossing", wanted, end);
+    broker.send("crossing", held + "," + wanted);
+
+    awaitOutcome(held, RELEASED, 1);
+    end.open();
+
+    awaitOutcome(held, COMPLETED, 1);
+    awaitOutcome(wanted, COMPLETED, 1);
+    assertAllAcknowledged("crossing");
   }
 
   @Test
@@ -511,6 +579,11 @@ abstract class ListenerContract {
 
   private long secondsLeft(String key) {
     return Long.parseLong(RedisServer.shared().cli("TTL", TestApp.prefix(app) + key).strip());
+  }
+
+  /** Sends to one partition, where there are several. */
+  void sendInOrder(String name, String id) {
+    broker.send(name, id);
   }
 
   void sendCopies(String name, String id, int copies) {

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.messaging;
 
+import dev.idempotent.servers.RedisServer;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,13 +15,19 @@ import dev.idempotent.spring.HandlesMessages;
 import dev.idempotent.spring.internal.policy.MisuseException;
 import dev.idempotent.spring.testing.Gate;
 import dev.idempotent.spring.testing.TestApp;
+import jakarta.jms.Session;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.rocketmq.spring.annotation.MessageModel;
+import org.apache.rocketmq.spring.annotation.RocketMQMessageListener;
+import org.apache.rocketmq.spring.core.RocketMQListener;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -33,7 +40,10 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.jms.annotation.EnableJms;
 import org.springframework.jms.annotation.JmsListener;
+import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
+import org.springframework.jms.connection.SingleConnectionFactory;
 import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.ShareKafkaListenerContainerFactory;
@@ -362,5 +372,86 @@ class ListenerStartupTest {
         key =
             "{#record.partition(), #record.offset(), #record.value()['deliveryTag'], T(java.util.Objects).nonNull(#record)}")
     public void sound(ConsumerRecord<String, Map<String, String>> record) {}
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void settingsThatLoseMessagesAreReported(CapturedOutput log) {
+    withContainers(Work.class, Careless.class, Broadcasts.class, Direct.class, Plain.class)
+        .properties("spring.cloud.function.definition=payments")
+        .start()
+        .close();
+
+    assertThat(log.getOut())
+        .containsPattern("Careless.none.* has acknowledge mode NONE")
+        .containsPattern("Careless.first.* acknowledged before it runs")
+        .containsPattern("Careless.unseen.* acknowledges by itself")
+        .containsPattern("Broadcasts.onMessage.* gets broadcasts")
+        .containsPattern("'payments' calls .*Plain.book.* Add @HandlesMessages");
+  }
+
+  @EnableJms
+  static class Careless {
+    @RabbitListener(queues = "q", ackMode = "NONE")
+    @Idempotent(key = "#id")
+    public void none(String id) {}
+
+    @JmsListener(destination = "q", containerFactory = "automatic")
+    @Idempotent(key = "#id")
+    public void first(String id) {}
+
+    @JmsListener(destination = "q", containerFactory = "byHand")
+    @Idempotent(key = "#id")
+    public void unseen(String id) {}
+
+    @Bean
+    static DefaultJmsListenerContainerFactory automatic() {
+      DefaultJmsListenerContainerFactory factory = new DefaultJmsListenerContainerFactory();
+      factory.setConnectionFactory(new SingleConnectionFactory());
+      factory.setAutoStartup(false);
+      return factory;
+    }
+
+    @Bean
+    static DefaultJmsListenerContainerFactory byHand() {
+      DefaultJmsListenerContainerFactory factory = automatic();
+      factory.setSessionAcknowledgeMode(Session.CLIENT_ACKNOWLEDGE);
+      factory.setAcknowledgeAfterListener(false);
+      return factory;
+    }
+
+    @Bean
+    static Consumer<String> payments(Plain ledger) {
+      return ledger::book;
+    }
+  }
+
+  static class Plain {
+    @Idempotent(key = "#id")
+    public void book(String id) {}
+  }
+
+  @RocketMQMessageListener(
+      topic = "t",
+      consumerGroup = "g",
+      messageModel = MessageModel.BROADCASTING)
+  static class Broadcasts implements RocketMQListener<String> {
+    @Override
+    @Idempotent(key = "#id")
+    public void onMessage(String id) {}
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aMarkedMethodKeepsALongerPlainTtlAndSaysOnceThatItKnowsNoSubscriber(CapturedOutput log) {
+    try (ConfigurableApplicationContext app =
+        TestApp.of(Work.class, Shipping.class).properties("idempotent.ttl=7d").start()) {
+      app.getBean(Shipping.class).ship("7");
+      app.getBean(Shipping.class).ship("8");
+
+      assertThat(
+              Long.parseLong(RedisServer.shared().cli("TTL", TestApp.prefix(app) + "service:7").strip())).isGreaterThan(Duration.ofDays(6).toSeconds());
+      assertThat(log.getOut()).containsOnlyOnce("Name the subscriber in @HandlesMessages");
+    }
   }
 }

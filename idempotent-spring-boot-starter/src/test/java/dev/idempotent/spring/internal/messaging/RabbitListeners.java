@@ -70,6 +70,32 @@ class RabbitListeners {
     shipping.ship(orderNo);
   }
 
+  @RabbitListener(id = "cumulative", queues = "cumulative", ackMode = "MANUAL")
+  @Idempotent(name = "cumulative", key = "#id")
+  public void cumulative(String id, Channel channel, @Header(AmqpHeaders.DELIVERY_TAG) long tag) {
+    work.run(id);
+    work.acks.put(id, () -> ackUpTo(channel, tag));
+    if (id.startsWith("last-")) {
+      ackUpTo(channel, tag);
+    }
+  }
+
+  @RabbitListener(
+      id = "forgiving",
+      queues = "forgiving",
+      ackMode = "MANUAL",
+      errorHandler = "acknowledging")
+  public void forgiving(String id, Channel channel, @Header(AmqpHeaders.DELIVERY_TAG) long tag) {
+    shipping.ship(id);
+    ackUpTo(channel, tag);
+  }
+
+  @RabbitListener(id = "crossing", queues = "crossing", containerFactory = "strict")
+  @Transactional
+  public void crossing(String lines) {
+    List.of(lines.split(",")).forEach(shipping::shipLine);
+  }
+
   @RabbitListener(id = "catching", queues = "catching", ackMode = "MANUAL")
   @Idempotent(name = "catching", key = "#id", lease = "1s")
   @Transactional
@@ -277,6 +303,15 @@ class RabbitListeners {
     @Bean
     RabbitListenerErrorHandler swallow() {
       return (raw, channel, message, failure) -> {
+        work.note((String) message.getPayload(), "error handler");
+        return null;
+      };
+    }
+
+    @Bean
+    RabbitListenerErrorHandler acknowledging() {
+      return (raw, channel, message, failure) -> {
+        ackUpTo(channel, raw.getMessageProperties().getDeliveryTag());
         work.note((String) message.getPayload(), "error handler");
         return null;
       };

@@ -13,4 +13,10 @@ class Shipping {
   public void ship(String orderNo) {
     work.run(orderNo);
   }
+
+  @HandlesMessages
+  @Idempotent(name = "line", key = "#line", lease = "1s")
+  public void shipLine(String line) {
+    work.run(line);
+  }
 }
