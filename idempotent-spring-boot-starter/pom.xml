@@ -512,6 +512,9 @@
             <exclude>org.apache.rocketmq:*</exclude>
             <exclude>org.springframework.cloud:*</exclude>
             <exclude>org.springframework.integration:*</exclude>
+            <!-- These tests are a Java application's. Kotlin's are in kotlin-tests. -->
+            <exclude>org.jetbrains.kotlin:kotlin-reflect</exclude>
+            <exclude>org.jetbrains.kotlinx:*</exclude>
           </classpathDependencyExcludes>
         </configuration>
       </plugin>
@@ -539,16 +542,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- These tests are a Java application's. Kotlin's are in kotlin-tests. -->
-          <classpathDependencyExcludes>
-            <exclude>org.jetbrains.kotlin:kotlin-reflect</exclude>
-            <exclude>org.jetbrains.kotlinx:*</exclude>
-          </classpathDependencyExcludes>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
