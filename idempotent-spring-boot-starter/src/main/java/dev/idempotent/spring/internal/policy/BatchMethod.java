@@ -31,8 +31,10 @@ public record BatchMethod(int recordsAt, List<Integer> headersAt) {
    * IllegalArgumentException}.
    */
   public static BatchMethod of(AnnotatedMethod method) {
-    Checks.refuseIf(method.suspends(), "a batch is guarded on the listener's thread; remove suspend, and use runBlocking");
-List<Integer> records = new ArrayList<>();
+    Checks.refuseIf(
+        method.suspends(),
+        "a batch is guarded on the listener's thread; remove suspend, and use runBlocking");
+    List<Integer> records = new ArrayList<>();
     List<Integer> headers = new ArrayList<>();
     for (int i = 0; i < method.method().getParameterCount(); i++) {
       MethodParameter parameter = new MethodParameter(method.method(), i);
