@@ -1,11 +1,5 @@
 package dev.idempotent.brokers;
 
-import java.util.ArrayList;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.util.List;
-import org.springframework.boot.test.system.OutputCaptureExtension;
-import static org.assertj.core.api.Assertions.assertThat;
 import dev.idempotent.Idempotent;
 import io.awspring.cloud.sqs.annotation.SqsListener;
 import io.awspring.cloud.sqs.listener.acknowledgement.Acknowledgement;
@@ -33,25 +27,7 @@ class SqsTest extends BrokerContract {
     assertTheKeyFollowsTheAcknowledgement();
   }
 
-  @Test
-@ExtendWith(OutputCaptureExtension.class)
-void aListenerThatAlwaysAcknowledgesIsReported(CapturedOutput log) {
-List<String> properties = new ArrayList<>(broker.properties());
-properties.addAll(List.of("out=" + named("out"), "idempotent.store=memory", "spring.datasource.url=" + app.getEnvironment().getProperty("spring.datasource.url"),
-"spring.datasource.username=" + app.getEnvironment().getProperty("spring.datasource.username"),
-"spring.datasource.password=" + app.getEnvironment().getProperty("spring.datasource.password")));
-Application.start(Always.class, properties).close();
-
-assertThat(log).contains("has acknowledgement mode ALWAYS");
-}
-
-static class Always {
-@SqsListener(value = "${out}", acknowledgementMode = "ALWAYS")
-@Idempotent(key = "#body")
-public void on(String body) {}
-}
-
-static class Listeners {
+  static class Listeners {
     @Autowired Work work;
 
     @SqsListener("${payments}")

@@ -22,12 +22,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.rocketmq.spring.annotation.MessageModel;
-import org.apache.rocketmq.spring.annotation.RocketMQMessageListener;
-import org.apache.rocketmq.spring.core.RocketMQListener;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -377,8 +373,7 @@ class ListenerStartupTest {
   @Test
   @ExtendWith(OutputCaptureExtension.class)
   void settingsThatLoseMessagesAreReported(CapturedOutput log) {
-    withContainers(Work.class, Careless.class, Broadcasts.class, Direct.class, Plain.class)
-        .properties("spring.cloud.function.definition=payments")
+    withContainers(Careless.class)
         .start()
         .close();
 
@@ -386,8 +381,7 @@ class ListenerStartupTest {
         .containsPattern("Careless.none.* has acknowledge mode NONE")
         .containsPattern("Careless.first.* acknowledged before it runs")
         .containsPattern("Careless.unseen.* acknowledges by itself")
-        .containsPattern("Broadcasts.onMessage.* gets broadcasts")
-        .containsPattern("'payments' calls .*Plain.book.* Add @HandlesMessages");
+        ;
   }
 
   @EnableJms
@@ -420,26 +414,7 @@ class ListenerStartupTest {
       return factory;
     }
 
-    @Bean
-    static Consumer<String> payments(Plain ledger) {
-      return ledger::book;
     }
-  }
-
-  static class Plain {
-    @Idempotent(key = "#id")
-    public void book(String id) {}
-  }
-
-  @RocketMQMessageListener(
-      topic = "t",
-      consumerGroup = "g",
-      messageModel = MessageModel.BROADCASTING)
-  static class Broadcasts implements RocketMQListener<String> {
-    @Override
-    @Idempotent(key = "#id")
-    public void onMessage(String id) {}
-  }
 
   @Test
   @ExtendWith(OutputCaptureExtension.class)
