@@ -15,7 +15,11 @@ import org.springframework.transaction.annotation.Transactional;
 class KafkaBatchTest extends BrokerContract {
   KafkaBatchTest() {
     // Cloud Stream, which is on the class path, would make the values bytes.
-super(Kafka.SHARED, Listeners.class, "spring.kafka.listener.type=batch", "spring.kafka.consumer.value-deserializer=org.apache.kafka.common.serialization.StringDeserializer");
+    super(
+        Kafka.SHARED,
+        Listeners.class,
+        "spring.kafka.listener.type=batch",
+        "spring.kafka.consumer.value-deserializer=org.apache.kafka.common.serialization.StringDeserializer");
   }
 
   static class Listeners {

@@ -43,5 +43,7 @@ class RabbitBatchTest extends BrokerContract {
     }
   }
 
-  private static List<String> bodies(List<Message> messages) { return messages.stream().map(message -> new String(message.getBody(), UTF_8)).toList(); }
+  private static List<String> bodies(List<Message> messages) {
+    return messages.stream().map(message -> new String(message.getBody(), UTF_8)).toList();
+  }
 }

@@ -48,8 +48,8 @@ final class BatchReport {
 
   static void speed() throws Exception {
     // This starts the rig, whose log level then quiets the broker.
-Rig.reset();
-EmbeddedKafkaKraftBroker broker =
+    Rig.reset();
+    EmbeddedKafkaKraftBroker broker =
         new EmbeddedKafkaKraftBroker(1, 1, LISTENERS.toArray(String[]::new));
     broker.brokerProperties(Map.of("offsets.topic.num.partitions", "1"));
     broker.afterPropertiesSet();
@@ -89,9 +89,10 @@ EmbeddedKafkaKraftBroker broker =
       ConfigurableApplicationContext app, Producer<String, String> producer, String listener)
       throws Exception {
     KafkaListenerEndpointRegistry registry = app.getBean(KafkaListenerEndpointRegistry.class);
-MessageListenerContainer container = requireNonNull(registry.getListenerContainer(listener));
-// The previous round ends with its last batch.
-while (!registry.getListenerContainers().stream().allMatch(MessageListenerContainer::isContainerPaused)) {
+    MessageListenerContainer container = requireNonNull(registry.getListenerContainer(listener));
+    // The previous round ends with its last batch.
+    while (!registry.getListenerContainers().stream()
+        .allMatch(MessageListenerContainer::isContainerPaused)) {
       Thread.sleep(10);
     }
     Rig.reset();
