@@ -131,7 +131,8 @@ final class Settlement implements CallerTransaction {
       return false;
     }
     Unanswered neighbours = acknowledged.isDone() ? null : delivery.neighbours;
-    Unanswered.OpenKey open = new Unanswered.OpenKey(receipt, acknowledged, new CompletableFuture<>());
+    Unanswered.OpenKey open =
+        new Unanswered.OpenKey(receipt, acknowledged, new CompletableFuture<>());
     if (neighbours != null) {
       neighbours.keys.put(call.key(), open);
     }

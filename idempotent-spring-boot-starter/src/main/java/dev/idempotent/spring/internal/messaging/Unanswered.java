@@ -37,8 +37,8 @@ final class Unanswered {
 
   synchronized void forget(long position) {
     CompletableFuture<Boolean> answer = answers.remove(position);
-// If the message comes again, it is no copy of itself.
-keys.values().removeIf(key -> key.acknowledged() == answer);
+    // If the message comes again, it is no copy of itself.
+    keys.values().removeIf(key -> key.acknowledged() == answer);
   }
 
   synchronized boolean reaches(long position) {
@@ -76,5 +76,6 @@ keys.values().removeIf(key -> key.acknowledged() == answer);
 
   /** {@code done} ends once the key has been completed (true) or freed (false). */
   @SuppressWarnings("ArrayRecordComponent") // Never compared by content.
-  record OpenKey(byte[] receipt, CompletableFuture<Boolean> acknowledged, CompletableFuture<Boolean> done) {}
+  record OpenKey(
+      byte[] receipt, CompletableFuture<Boolean> acknowledged, CompletableFuture<Boolean> done) {}
 }

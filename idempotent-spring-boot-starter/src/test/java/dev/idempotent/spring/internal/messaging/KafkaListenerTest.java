@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.idempotent.spring.testing.Gate;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
@@ -66,6 +67,7 @@ class KafkaListenerTest extends ListenerContract {
   }
 
   @Test
+  @Tag("long")
   void anUnguardedAsynchronousListenerKeepsItsRetryTopics() {
     String id = newId();
     work.script(id, List.of(Work.FAIL));

@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.messaging;
 
-import dev.idempotent.servers.RedisServer;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +10,7 @@ import dev.idempotent.Idempotency;
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.HandlesMessages;
 import dev.idempotent.spring.internal.policy.MisuseException;
 import dev.idempotent.spring.testing.Gate;
@@ -372,16 +372,14 @@ class ListenerStartupTest {
 
   @Test
   @ExtendWith(OutputCaptureExtension.class)
+  @Tag("long")
   void settingsThatLoseMessagesAreReported(CapturedOutput log) {
-    withContainers(Careless.class)
-        .start()
-        .close();
+    withContainers(Careless.class).start().close();
 
     assertThat(log.getOut())
         .containsPattern("Careless.none.* has acknowledge mode NONE")
         .containsPattern("Careless.first.* acknowledged before it runs")
-        .containsPattern("Careless.unseen.* acknowledges by itself")
-        ;
+        .containsPattern("Careless.unseen.* acknowledges by itself");
   }
 
   @EnableJms
@@ -413,8 +411,7 @@ class ListenerStartupTest {
       factory.setAcknowledgeAfterListener(false);
       return factory;
     }
-
-    }
+  }
 
   @Test
   @ExtendWith(OutputCaptureExtension.class)
@@ -425,7 +422,9 @@ class ListenerStartupTest {
       app.getBean(Shipping.class).ship("8");
 
       assertThat(
-              Long.parseLong(RedisServer.shared().cli("TTL", TestApp.prefix(app) + "service:7").strip())).isGreaterThan(Duration.ofDays(6).toSeconds());
+              Long.parseLong(
+                  RedisServer.shared().cli("TTL", TestApp.prefix(app) + "service:7").strip()))
+          .isGreaterThan(Duration.ofDays(6).toSeconds());
       assertThat(log.getOut()).containsOnlyOnce("Name the subscriber in @HandlesMessages");
     }
   }

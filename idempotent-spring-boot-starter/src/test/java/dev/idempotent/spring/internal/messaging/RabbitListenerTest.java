@@ -161,6 +161,7 @@ class RabbitListenerTest extends ListenerContract {
     sendCopies("forwarding-pairs", id, 2);
     awaitNotes(id, "done", "answer");
     awaitOutcome(id, SKIPPED, 1);
+    awaitOutcome(id, COMPLETED, 1);
     assertThat(work.outcomes(id)).containsExactlyInAnyOrder(COMPLETED, SKIPPED);
   }
 
