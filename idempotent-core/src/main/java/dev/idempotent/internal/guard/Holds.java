@@ -3,7 +3,6 @@ package dev.idempotent.internal.guard;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +10,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed renewal is simply due again.
 final class Holds {
 
-  private static final long OWNER_SEED = new SecureRandom().nextLong();
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   private final Set<Hold> running = ConcurrentHashMap.newKeySet();
@@ -38,12 +35,12 @@ final class Holds {
   }
 
   Hold prepare(Call call, boolean former) {
-    return new Hold(call, former, newOwner());
+    return new Hold(call, former, ticker.random());
   }
 
   /** Claims the distinct keys of one operation's calls in one go, under one owner token. */
   List<Attempt> claimAll(List<Call> calls) {
-    long owner = newOwner();
+    long owner = ticker.random();
     List<String> keys = calls.stream().map(Call::key).toList();
     List<@Nullable Change> unwritten = new ArrayList<>(keys.size());
     keys.forEach(key -> unwritten.add(settler.unwritten(key)));
@@ -60,11 +57,6 @@ final class Holds {
 
   /** A claim that has been sent. Its holder is empty if the key is now held. */
   record Attempt(Hold hold, CompletableFuture<Optional<Entry>> holder) {}
-
-  /** The clock keeps JVMs apart that were restored from one snapshot, random state and all. */
-  private long newOwner() {
-    return OWNER_SEED ^ ThreadLocalRandom.current().nextLong() ^ ticker.now();
-  }
 
   void forget(String key) {
     settler.forget(key);
@@ -156,6 +148,12 @@ final class Holds {
           settler.settle(change, call.operation().hold(), awaited, refused);
       running.remove(this);
       return written;
+    }
+
+    /** Not the identity's, so that the same owner tokens give the same order of renewals. */
+    @Override
+    public int hashCode() {
+      return Long.hashCode(owner) ^ call.key().hashCode();
     }
 
     private Change renewal() {

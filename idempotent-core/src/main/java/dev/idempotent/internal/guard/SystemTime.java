@@ -1,13 +1,17 @@
 package dev.idempotent.internal.guard;
 
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** Real time. Each of its two threads starts when it is first needed. */
 final class SystemTime implements Time {
+
+  private static final long SEED = new SecureRandom().nextLong();
 
   private final ScheduledExecutorService timer = thread("idempotent-timer");
   private final ScheduledExecutorService aside = thread("idempotent-listeners");
@@ -20,6 +24,12 @@ final class SystemTime implements Time {
   @Override
   public long nanos() {
     return System.nanoTime();
+  }
+
+  /** The clock keeps JVMs apart that were restored from one snapshot, random state and all. */
+  @Override
+  public long random() {
+    return SEED ^ ThreadLocalRandom.current().nextLong() ^ nanos();
   }
 
   @Override

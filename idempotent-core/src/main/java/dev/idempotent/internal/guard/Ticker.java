@@ -31,6 +31,10 @@ final class Ticker implements AutoCloseable {
     return time.nanos();
   }
 
+  long random() {
+    return time.random();
+  }
+
   void add(Chore chore) {
     chores.add(chore);
   }

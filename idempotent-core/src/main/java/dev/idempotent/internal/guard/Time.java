@@ -13,6 +13,9 @@ public interface Time extends AutoCloseable {
   /** Reads the clock, as {@link System#nanoTime} does. */
   long nanos();
 
+  /** Returns a random number, for owner tokens. */
+  long random();
+
   /** Runs the task after the delay. Tasks run one at a time, and none of them blocks. */
   void schedule(Runnable task, Duration delay);
 

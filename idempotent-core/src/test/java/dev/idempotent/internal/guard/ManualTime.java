@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Time that stands still until a test moves it. Whatever falls due runs on the test's thread. */
 final class ManualTime implements Time, InstantSource {
@@ -53,6 +54,11 @@ final class ManualTime implements Time, InstantSource {
   @Override
   public Instant instant() {
     return Instant.EPOCH.plusNanos(elapsed);
+  }
+
+  @Override
+  public long random() {
+    return ThreadLocalRandom.current().nextLong();
   }
 
   @Override
