@@ -45,6 +45,11 @@ public final class DatabaseServer {
         scheme -> new DatabaseServer(scheme, startMariadb(), "mysql", "root").newDatabase());
   }
 
+  /** A further server with these arguments. It too lasts as long as the JVM. */
+  public static DatabaseServer ownMariadb(String... extraArgs) {
+    return new DatabaseServer("mariadb", startMariadb(extraArgs), "mysql", "root").newDatabase();
+  }
+
   /** MySQL, if the setting {@code mysql.program} names its {@code mysqld}, and else MariaDB. */
   public static DatabaseServer mysqlOrMariadb() {
     return Settings.get("mysql.program")
@@ -159,15 +164,11 @@ public final class DatabaseServer {
     return port;
   }
 
-  private static int startMariadb() {
-    int port = Ports.free();
-    List<String> tuning =
-        List.of(
+  private static int startMariadb(String... extraArgs) { int port = Ports.free(); List<String> tuning = new ArrayList<>(List.of(
             "--innodb-flush-log-at-trx-commit=0",
             "--innodb-log-file-size=16M",
             "--skip-innodb-doublewrite",
-            "--character-set-server=utf8mb4",
-            "--max-connections=300");
+            "--character-set-server=utf8mb4", "--max-connections=300")); tuning.addAll(List.of(extraArgs));
     if (Container.engineAnswers()) {
       Container.start(
           "mariadb:10.11", port, 3306, Map.of("MARIADB_ALLOW_EMPTY_ROOT_PASSWORD", "1"), tuning);

@@ -1,5 +1,11 @@
 package dev.idempotent.servers;
 
+import java.util.concurrent.TimeUnit;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -16,6 +22,9 @@ public final class TcpProxy implements AutoCloseable {
   private final ServerSocket listener;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean loseNextReply = new AtomicBoolean();
+  private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
+  private volatile Duration delay = Duration.ZERO;
+  private volatile boolean silent;
   private volatile boolean refusing;
 
   private TcpProxy(String targetHost, int targetPort) throws IOException {
@@ -62,8 +71,24 @@ public final class TcpProxy implements AutoCloseable {
     cut();
   }
 
+  /**
+   * Swallows all bytes without closing anything, as a broken route does. After {@link #resume} new
+   * connections work, and those that were silenced stay so.
+   */
+  public void silence() {
+    silent = true;
+    silenced.addAll(sockets);
+  }
+
+  /** Holds each reply back for this long, until {@link #resume}. */
+  public void delayReplies(Duration time) {
+    delay = time;
+  }
+
   public void resume() {
     refusing = false;
+    silent = false;
+    delay = Duration.ZERO;
   }
 
   @Override
@@ -95,20 +120,24 @@ public final class TcpProxy implements AutoCloseable {
     try {
       Socket server = new Socket(targetHost, targetPort);
       sockets.add(server);
-      inBackground(() -> copy(client, server, new AtomicBoolean()));
-      inBackground(() -> copy(server, client, loseNextReply));
+      if (silent) { silenced.addAll(List.of(client, server)); }
+      inBackground(() -> copy(client, server, false));
+      inBackground(() -> copy(server, client, true));
     } catch (IOException serverDown) {
       drop(client);
     }
   }
 
-  private void copy(Socket from, Socket to, AtomicBoolean lose) {
+  private void copy(Socket from, Socket to, boolean replies) {
     byte[] buffer = new byte[16_384];
+    CompletableFuture<?> delivered = CompletableFuture.completedFuture(null);
     try {
       to.setTcpNoDelay(true);
       int length = from.getInputStream().read(buffer);
-      while (length >= 0 && !lose.getAndSet(false)) {
-        to.getOutputStream().write(buffer, 0, length);
+      while (length >= 0 && !(replies && loseNextReply.getAndSet(false))) {
+        if (!silenced.contains(from)) {
+          delivered = deliver(Arrays.copyOf(buffer, length), to, replies ? delay : Duration.ZERO, delivered);
+        }
         length = from.getInputStream().read(buffer);
       }
     } catch (IOException dropped) {
@@ -118,8 +147,27 @@ public final class TcpProxy implements AutoCloseable {
     drop(to);
   }
 
+  /** Keeps the order, and lets delays overlap as those of a long line do. */
+  private CompletableFuture<?> deliver(byte[] bytes, Socket to, Duration after, CompletableFuture<?> earlier) {
+    CompletableFuture<Object> due = new CompletableFuture<>();
+    if (after.isZero()) {
+      due.complete(null);
+    } else {
+      due = due.completeOnTimeout(null, after.toNanos(), TimeUnit.NANOSECONDS);
+    }
+    return earlier.runAfterBoth(
+        due,
+        () -> {
+          try {
+            to.getOutputStream().write(bytes);
+          } catch (IOException dropped) {
+            drop(to);
+          }
+        });
+  }
+
   private void drop(Socket socket) {
-    sockets.remove(socket);
+    sockets.remove(socket); silenced.remove(socket);
     try {
       socket.close();
     } catch (IOException e) {

@@ -39,16 +39,24 @@ final class BatchClaim {
   private CompletableFuture<Map<String, Holds.Attempt>> round(List<Call> calls, long waitUntil) {
     List<Holds.Attempt> sent = holds.claimAll(calls);
     CompletableFuture<?>[] answers = new CompletableFuture<?>[sent.size()];
+    CompletableFuture<?>[] judged = new CompletableFuture<?>[sent.size()];
     for (int i = 0; i < answers.length; i++) {
-      attempts.put(calls.get(i).key(), sent.get(i));
+      judged[i] = attempts.merge(calls.get(i).key(), sent.get(i), BatchClaim::remembering).holder();
       answers[i] = sent.get(i).holder();
     }
-    return CompletableFuture.allOf(answers)
+    return CompletableFuture.allOf(CompletableFuture.allOf(answers), CompletableFuture.allOf(judged))
         // A store that has failed for some key is not asked again.
-        .handle((all, failure) -> failure == null && ticker.now() - waitUntil < 0)
+        .handle((all, failure) -> failure == null && ticker.now() - waitUntil < 0 && !waiters.isFull())
         .thenCompose(
             mayWait ->
                 mayWait ? awaitFirstRunning(calls, sent, waitUntil) : completedFuture(attempts));
+  }
+
+  /** If the store fails now, a key that was found taken is still a duplicate's. */
+  private static Holds.Attempt remembering(Holds.Attempt earlier, Holds.Attempt later) {
+    return earlier.holder().join().isEmpty()
+        ? later
+        : new Holds.Attempt(later.hold(), later.holder().exceptionallyCompose(failure -> earlier.holder()));
   }
 
   private CompletableFuture<Map<String, Holds.Attempt>> awaitFirstRunning(

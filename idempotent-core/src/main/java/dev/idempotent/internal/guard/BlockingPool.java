@@ -1,5 +1,7 @@
 package dev.idempotent.internal.guard;
 
+import java.util.Queue;
+
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -9,44 +11,70 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a store with a blocking client answer with futures, on a bounded number of threads. */
+/**
+ * Lets a store with a blocking client answer with futures, on a bounded number of threads. Work that
+ * has been admitted goes before new work, and what could not be answered in time is never started.
+ */
 public final class BlockingPool implements AutoCloseable {
 
   private static final int MAX_QUEUED = 100_000;
 
   private final ThreadPoolExecutor threads;
-  private final Duration maxWait;
+  private final long timeout;
+  private final Queue<Task<?>> urgent = new LinkedBlockingQueue<>(MAX_QUEUED);
+  private final Queue<Task<?>> ordinary = new LinkedBlockingQueue<>(MAX_QUEUED);
 
-  /** Creates a pool that fails, unstarted, whatever has queued for longer than {@code maxWait}. */
-  public BlockingPool(String name, int size, Duration maxWait) {
-    this.maxWait = maxWait;
+  /** Creates a pool for callers who give up after {@code timeout}. */
+  public BlockingPool(String name, int size, Duration timeout) {
+    this.timeout = timeout.toNanos();
     this.threads =
         new ThreadPoolExecutor(
             size,
             size,
             1,
             TimeUnit.MINUTES,
-            new LinkedBlockingQueue<>(MAX_QUEUED),
-            task -> daemon(name, task));
+            new LinkedBlockingQueue<>(), task -> daemon(name, task));
     threads.allowCoreThreadTimeOut(true);
   }
 
-  /** Runs the task on one of the pool's threads. */
-  public <T extends @Nullable Object> CompletableFuture<T> submit(Supplier<T> task) {
-    long queuedAt = System.nanoTime();
-    try {
-      return CompletableFuture.supplyAsync(
-          () -> {
-            if (System.nanoTime() - queuedAt > maxWait.toNanos()) {
-              throw new RejectedExecutionException(
-                  "The store was too busy to start the operation in time");
-            }
-            return task.get();
-          },
-          threads);
-    } catch (RejectedExecutionException full) {
-      return CompletableFuture.failedFuture(full);
+  /** Runs new work, such as a claim. Behind a long queue it fails with {@link NotSentException}. */
+  public <T extends @Nullable Object> CompletableFuture<T> submit(Supplier<T> work) {
+    Task<?> oldest = ordinary.peek();
+    return oldest != null && oldest.waited() > timeout / 2
+        ? CompletableFuture.failedFuture(tooBusy())
+        : queue(ordinary, new Task<>(work, timeout / 4 * 3));
+  }
+
+  /** Runs a renewal, a completion or other work of an admitted call, before all new work. */
+  public <T extends @Nullable Object> CompletableFuture<T> submitUrgent(Supplier<T> work) {
+    return queue(urgent, new Task<>(work, timeout));
+  }
+
+  private <T extends @Nullable Object> CompletableFuture<T> queue(Queue<Task<?>> lane, Task<T> task) {
+    if (!lane.offer(task)) {
+      return CompletableFuture.failedFuture(tooBusy());
     }
+    try {
+      // One turn for each task. Which task gets it is decided when the turn comes.
+      threads.execute(this::runNext);
+    } catch (RejectedExecutionException closed) {
+      task.answer.completeExceptionally(closed);
+    }
+    return task.answer;
+  }
+
+  private void runNext() {
+    Task<?> next = null;
+    // Other threads may take the task that this turn was made for, but they leave theirs.
+    while (next == null) {
+      next = urgent.poll();
+      next = next != null ? next : ordinary.poll();
+    }
+    next.run();
+  }
+
+  private static NotSentException tooBusy() {
+    return new NotSentException("The store is too busy to start the operation in time");
   }
 
   @Override
@@ -58,5 +86,33 @@ public final class BlockingPool implements AutoCloseable {
     Thread thread = new Thread(task, name);
     thread.setDaemon(true);
     return thread;
+  }
+
+
+  private static final class Task<T extends @Nullable Object> {
+    final CompletableFuture<T> answer = new CompletableFuture<>();
+    private final long queuedAt = System.nanoTime();
+    private final Supplier<T> work;
+    private final long maxWait;
+
+    Task(Supplier<T> work, long maxWait) {
+      this.work = work;
+      this.maxWait = maxWait;
+    }
+
+    long waited() {
+      return System.nanoTime() - queuedAt;
+    }
+
+    void run() {
+      try {
+        if (waited() > maxWait) {
+          throw tooBusy();
+        }
+        answer.complete(work.get());
+      } catch (Throwable failure) {
+        answer.completeExceptionally(failure);
+      }
+    }
   }
 }

@@ -16,6 +16,7 @@ final class FormerHolds {
   private final Holds holds;
   private final TimedStore store;
   private final Map<Holds.Hold, FormerKey> held = new ConcurrentHashMap<>();
+ private volatile boolean failed;
 
   FormerHolds(Call call, Holds holds, TimedStore store) {
     this.call = call;
@@ -33,8 +34,10 @@ final class FormerHolds {
       found =
           found.thenCompose(taken -> taken.isPresent() ? completedFuture(taken) : claim(former));
     }
-    return found;
-  }
+    return found.whenComplete((taken, failure) -> failed = failure != null); }
+
+  /** Returns whether the store failed before all the keys had been looked at. */
+  boolean failed() { return failed; }
 
   private CompletableFuture<Optional<Taken>> claim(FormerKey former) {
     CompletableFuture<Optional<Entry>> found;

@@ -22,21 +22,28 @@ import java.util.function.Function;
  */
 public final class Guard implements AutoCloseable {
 
-  private final Ticker ticker;
+  /** How many duplicates may wait at once, where that takes no request threads. */
+ public static final int MAX_WAITERS = 10_000;
+
+ private final Ticker ticker;
   private final Listeners listeners;
   private final TimedStore store;
   private final Holds holds;
   private final Waiters waiters;
   private final StoredKeys keys;
 
+  /** Creates a guard with the most waiters that any application gets by default. */
+  public Guard(IdempotencyStore store, Duration storeTimeout, List<GuardListener> listeners, Time time) {
+    this(store, storeTimeout, MAX_WAITERS, listeners, time);
+  }
+
   /** Creates a guard that gives up on each store operation after {@code storeTimeout}. */
-  public Guard(
-      IdempotencyStore store, Duration storeTimeout, List<GuardListener> listeners, Time time) {
+  public Guard(IdempotencyStore store, Duration storeTimeout, int maxWaiters, List<GuardListener> listeners, Time time) {
     this.ticker = new Ticker(time);
     this.listeners = new Listeners(listeners, ticker, time);
     this.store = new TimedStore(store, storeTimeout, ticker, this.listeners);
     this.holds = new Holds(this.store, ticker, this.listeners);
-    this.waiters = new Waiters(this.store, ticker);
+    this.waiters = new Waiters(this.store, ticker, maxWaiters);
     this.keys = new StoredKeys(store, this.store);
   }
 
@@ -50,7 +57,8 @@ public final class Guard implements AutoCloseable {
     if (uncommitted != null) {
       return completedFuture(answers.duplicate(Claim.done(uncommitted), null));
     }
-    return claim(call, answers, ticker.now() + call.operation().waitFor().toNanos());
+    Holds.Hold hold = holds.prepare(call, false);
+ return decide(call, hold, hold.claim(), answers, ticker.now() + call.operation().waitFor().toNanos());
   }
 
   /**
@@ -87,15 +95,16 @@ public final class Guard implements AutoCloseable {
         .thenApply(decided -> all.stream().map(CompletableFuture::join).toList());
   }
 
-  private static boolean letsRun(Holds.Attempt ended, Call call) {
+  private boolean letsRun(Holds.Attempt ended, Call call) {
     return ended.holder().isCompletedExceptionally()
-        ? call.operation().proceedOnStoreFailure()
+        ? call.operation().proceedOnStoreFailure() && holds.knownHere(call.key()) == null
         : ended.holder().join().isEmpty();
   }
 
-  private CompletableFuture<Admission> claim(Call call, Answers answers, long waitUntil) {
+  /** If the store fails now, the call is still a duplicate of the holder that it has seen. */
+  private CompletableFuture<Admission> claimAgain(Call call, Answers answers, Entry seen, long waitUntil) {
     Holds.Hold hold = holds.prepare(call, false);
-    return decide(call, hold, hold.claim(), answers, waitUntil);
+    return decide(call, hold, hold.claim().exceptionally(failure -> Optional.of(seen)), answers, waitUntil);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
@@ -108,10 +117,7 @@ public final class Guard implements AutoCloseable {
     return claimed
         .<CompletableFuture<Admission>>handle(
             (holder, failure) -> {
-              if (failure != null) {
-                return completedFuture(withoutStore(call, answers, failure));
-              }
-              if (holder.isPresent()) {
+              if (failure != null) { return completedFuture(withoutStore(call, answers, failure)); } if (holder.isPresent()) {
                 return duplicate(call, answers, call.key(), holder.get(), waitUntil);
               }
               return call.formerKeys().isEmpty()
@@ -129,16 +135,13 @@ public final class Guard implements AutoCloseable {
         .claim()
         .<CompletableFuture<Admission>>handle(
             (taken, failure) -> {
-              if (failure == null && taken.isEmpty()) {
+              if (failure == null ? taken.isEmpty() : call.operation().proceedOnStoreFailure()) {
                 return completedFuture(new Claim(call, own, formers, answers));
               }
               CompletableFuture<?> freed =
                   CompletableFuture.allOf(
                       own.end(Fate.FREE, Receipt.NONE), formers.end(Fate.FREE, Receipt.NONE));
-              if (failure != null) {
-                return completedFuture(withoutStore(call, answers, failure));
-              }
-              FormerKey former = taken.get().former();
+              if (failure != null) { return completedFuture(answers.storeUnavailable(failure)); } FormerKey former = taken.get().former();
               return freed.thenCompose(
                   done ->
                       duplicate(
@@ -151,16 +154,18 @@ public final class Guard implements AutoCloseable {
         .thenCompose(Function.identity());
   }
 
-  private static Admission withoutStore(Call call, Answers answers, Throwable failure) {
-    return call.operation().proceedOnStoreFailure()
-        ? new Claim(call, null, null, answers)
-        : answers.storeUnavailable(failure);
+  private Admission withoutStore(Call call, Answers answers, Throwable failure) {
+    if (!call.operation().proceedOnStoreFailure()) {
+      return answers.storeUnavailable(failure);
+    }
+    Entry holder = holds.knownHere(call.key());
+    return holder == null ? new Claim(call, null, null, answers) : answers.duplicate(holder, null);
   }
 
   /** Answers a call that has found a holder, after waiting for that if it may. */
   private CompletableFuture<Admission> duplicate(
       Call call, Answers answers, String key, Entry holder, long waitUntil) {
-    if (!call.operation().isInProgress(holder) || ticker.now() - waitUntil >= 0) {
+    if (!call.operation().isInProgress(holder) || ticker.now() - waitUntil >= 0 || waiters.isFull()) {
       return completedFuture(answers.duplicate(holder, null));
     }
     // What became of a former key's holder is judged by claiming again.
@@ -169,7 +174,7 @@ public final class Guard implements AutoCloseable {
         .thenCompose(
             seen ->
                 seen.isEmpty() || !key.equals(call.key())
-                    ? claim(call, answers.foundUnder(null), waitUntil)
+                    ? claimAgain(call, answers.foundUnder(null), seen.orElse(holder), waitUntil)
                     : completedFuture(answers.duplicate(seen.get(), null)));
   }
 
@@ -198,6 +203,12 @@ public final class Guard implements AutoCloseable {
   public IdempotencyStore store() {
     return store;
   }
+
+  /** Returns false while the store fails one operation after the other, or is overloaded. */
+  public boolean isStoreAvailable() { return store.isAvailable(); }
+
+  /** Returns how many duplicates wait for a running call now. */
+  public int waiting() { return waiters.count(); }
 
   /** Returns how many calls hold a claim now. */
   public int running() {

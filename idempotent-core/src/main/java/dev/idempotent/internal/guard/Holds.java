@@ -60,6 +60,19 @@ final class Holds {
 
   void forget(String key) {
     settler.forget(key);
+    running.stream().filter(hold -> hold.call.key().equals(key)).forEach(hold -> hold.forgotten = true);
+  }
+
+  /** Returns what this instance knows to hold the key, for when the store cannot be asked. */
+  @Nullable Entry knownHere(String key) {
+    // In this order, since a call that ends is unwritten before it stops running.
+    boolean runs = running.stream().anyMatch(hold -> !hold.former && hold.call.key().equals(key));
+    Change ended = settler.unwritten(key);
+    State state = ended == null ? null : ended.state();
+    if (ended != null && state != null) {
+      return new Entry(state, ended.owner(), Duration.ZERO, ended.result());
+    }
+    return runs ? new Entry(State.RUNNING, 0, Duration.ZERO, Receipt.NONE) : null;
   }
 
   int running() {
@@ -93,7 +106,7 @@ final class Holds {
     private final AtomicBoolean lost = new AtomicBoolean();
     private volatile long renewAt;
     private volatile boolean renewing;
-    private volatile boolean ended;
+    private volatile boolean ended; private volatile boolean forgotten;
 
     private Hold(Call call, boolean former, long random) {
       this.call = call;
@@ -130,22 +143,33 @@ final class Holds {
     }
 
     CompletableFuture<?> end(Fate fate, byte[] receipt) {
+      return end(fate, receipt, false);
+    }
+
+    /** With {@code recorded}, the database has the outcome, and the store is only its cache. */
+    CompletableFuture<?> end(Fate fate, byte[] receipt, boolean recorded) {
       Operation operation = call.operation();
       // Without a lease the claim itself keeps duplicates out for the ttl, so nobody need wait.
-      boolean awaited = operation.lease() != null || receipt.length > 0;
+      Settler.Urgency urgency =
+          recorded
+              ? Settler.Urgency.AT_ONCE
+              : operation.lease() != null || receipt.length > 0 ? Settler.Urgency.AWAITED : Settler.Urgency.NEXT_BATCH;
       return switch (fate) {
-        case DONE -> end(Change.complete(call.key(), owner, operation.ttl(), receipt), awaited);
-        case FREE -> end(Change.release(call.key(), owner), true);
-        case UNKNOWN -> end(Change.abandon(call.key(), owner, operation.ttl()), true);
+        case DONE -> end(Change.complete(call.key(), owner, operation.ttl(), receipt), urgency);
+        case FREE -> end(Change.release(call.key(), owner), Settler.Urgency.AWAITED);
+        case UNKNOWN -> end(Change.abandon(call.key(), owner, operation.ttl()), Settler.Urgency.AWAITED);
       };
     }
 
-    private CompletableFuture<?> end(Change change, boolean awaited) {
+    private CompletableFuture<?> end(Change change, Settler.Urgency urgency) {
       ended = true;
-      // A release that was sent twice finds no key either, so that proves no loss.
-      Runnable refused = change.state() == null ? () -> {} : this::reportLost;
+      if (forgotten && change.state() != null) {
+        // The key was dropped on purpose, so the outcome must not bring it back.
+        reportLost();
+        change = Change.release(call.key(), owner);
+      }
       CompletableFuture<?> written =
-          settler.settle(change, call.operation().hold(), awaited, refused);
+          settler.settle(change, call.operation().hold(), urgency, this::reportLost);
       running.remove(this);
       return written;
     }

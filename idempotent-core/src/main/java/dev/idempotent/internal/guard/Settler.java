@@ -54,21 +54,19 @@ final class Settler {
   }
 
   /**
-   * Keeps trying for {@code hold}, after which the claim is gone anyway, and runs {@code refused}
-   * if the key turns out not to be the owner's. If awaited, the future ends with the first attempt.
+   * Writes an outcome. {@code lost} runs, perhaps more than once, if the claim turns out to be gone
+   * or may have outlived its {@code hold}. The future ends when the caller may go on.
    */
-  CompletableFuture<?> settle(Change change, Duration hold, boolean awaited, Runnable refused) {
-    Write write = open(change, hold, refused);
+  CompletableFuture<?> settle(Change change, Duration hold, Urgency urgency, Runnable lost) {
+    Write write = open(change, hold, lost);
     unwritten.put(change.key(), write);
     // Callers that outrun the batches do their own writing, which slows them to the store's pace.
-    boolean waits = awaited || unwritten.size() > MAX_UNWRITTEN;
+    boolean waits = urgency == Urgency.AWAITED || unwritten.size() > MAX_UNWRITTEN;
     CompletableFuture<?> joint = JointWrite.add(this, write);
     if (joint != null) {
       return waits ? joint : completedFuture(null);
     }
-    if (waits) {
-      return follow(write, store.update(change));
-    }
+    if (waits || urgency == Urgency.AT_ONCE) { CompletableFuture<?> tried = follow(write, store.update(change)); return waits ? tried : completedFuture(null); }
     nextBatch.add(write);
     if (batched.incrementAndGet() % FULL_BATCH == 0) {
       send(takeBatch());
@@ -92,11 +90,11 @@ final class Settler {
     return write == null ? null : write.change;
   }
 
-  /** Says that the key is being dropped on purpose, so that its unwritten outcome is no loss. */
+  /** Says that the key is being dropped on purpose: that is no loss, and must not be undone. */
   void forget(String key) {
     Write write = unwritten.get(key);
     if (write != null) {
-      write.refused = () -> {};
+      write.forgotten = true;
     }
   }
 
@@ -104,9 +102,9 @@ final class Settler {
     return open.get() == 0;
   }
 
-  private Write open(Change change, Duration patience, Runnable refused) {
+  private Write open(Change change, Duration hold, Runnable lost) {
     open.incrementAndGet();
-    return new Write(change, ticker.now() + patience.toNanos(), refused);
+    return new Write(change, hold, ticker.now(), lost);
   }
 
   private List<Write> takeBatch() {
@@ -147,23 +145,39 @@ final class Settler {
   }
 
   private CompletableFuture<?> follow(Write write, CompletableFuture<Boolean> answer) {
-    return answer.handle(
-        (applied, failure) -> {
-          failing = failure != null;
-          if (failure == null) {
-            if (!applied) {
-              write.refused.run();
-            }
-            close(write);
-          } else if (ticker.now() - write.giveUpAt < 0 && retryCount.get() < MAX_RETRIES) {
-            retry(write);
-          } else {
-            LOG.log(Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure);
-            write.refused.run();
-            close(write);
-          }
-          return write;
-        });
+    return answer
+        .thenCompose(applied -> applied ? completedFuture(true) : restore(write))
+        .handle(
+            (applied, failure) -> {
+              failing = failure != null;
+              long age = ticker.now() - write.since;
+              boolean again = failure != null && age < write.patience() && retryCount.get() < MAX_RETRIES;
+              if (failure != null && (!again || age >= write.hold.toNanos())) {
+                write.reportLost();
+              }
+              if (again) {
+                retry(write);
+                return write;
+              }
+              if (failure != null) {
+                LOG.log(Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure);
+              }
+              close(write);
+              return write;
+            });
+  }
+
+  /** The claim is gone. If nobody else has the key, the outcome still keeps a retry from running. */
+  private CompletableFuture<Boolean> restore(Write write) {
+    Change change = write.change;
+    // A release that was sent twice finds no key either, so that proves no loss.
+    if (change.state() == null || write.forgotten) {
+      return completedFuture(false);
+    }
+    write.reportLost();
+    return store
+        .reclaim(change.key(), change.owner(), write.hold)
+        .thenCompose(holder -> holder.isEmpty() ? store.update(change) : completedFuture(false));
   }
 
   private void retry(Write write) {
@@ -184,15 +198,36 @@ final class Settler {
     open.decrementAndGet();
   }
 
-  static final class Write {
-    final long giveUpAt;
-    volatile Change change;
-    volatile Runnable refused;
+  /** When an outcome is sent, and whether its caller waits for the first attempt. */
+  enum Urgency {
+    NEXT_BATCH,
+    AT_ONCE,
+    AWAITED
+  }
 
-    Write(Change change, long giveUpAt, Runnable refused) {
+  static final class Write {
+    final Duration hold;
+    final long since;
+    private final Runnable lost;
+    volatile Change change;
+    volatile boolean forgotten;
+
+    Write(Change change, Duration hold, long since, Runnable lost) {
       this.change = change;
-      this.giveUpAt = giveUpAt;
-      this.refused = refused;
+      this.hold = hold;
+      this.since = since;
+      this.lost = lost;
+    }
+
+    /** A release is needless once the claim has expired, and an outcome once it would have. */
+    long patience() {
+      return Math.max(hold.toNanos(), change.ttl().toNanos());
+    }
+
+    void reportLost() {
+      if (!forgotten && change.state() != null) {
+        lost.run();
+      }
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.idempotent.internal.guard;
 
+import java.util.stream.IntStream;
+
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
@@ -16,15 +18,21 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The store, with a time limit on every operation and each one reported to the listener. */
+/**
+ * The store, with a time limit on every operation and each one reported to the listener. New work is
+ * refused unsent when the {@link StoreWatch} says so.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks only pass outcomes on.
 final class TimedStore implements IdempotencyStore, AutoCloseable {
 
-  private final IdempotencyStore store;
+  private static final String CLAIM = "claim";
+
+ private final IdempotencyStore store;
   private final Duration timeout;
   private final long patience;
   private final Ticker ticker;
   private final GuardListener listener;
+ private final StoreWatch watch;
   // All have the same time-out, so the oldest is always the next to expire.
   private final Queue<Pending<?>> pending = new ConcurrentLinkedQueue<>();
   private volatile boolean closed;
@@ -37,12 +45,15 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
         Math.max(timeout.minus(Ticker.TICK.multipliedBy(2)).toNanos(), timeout.toNanos() / 2);
     this.ticker = ticker;
     this.listener = listener;
-    ticker.add(this::expire);
+    this.watch = new StoreWatch(store, timeout, ticker);
+ ticker.add(this::expire);
   }
 
   Duration timeout() {
     return timeout;
   }
+
+boolean isAvailable() { return watch.isAvailable(); }
 
   @Override
   public CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold) {
@@ -55,50 +66,58 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
    */
   CompletableFuture<Optional<Entry>> claim(
       String key, long owner, Duration hold, Runnable takeBack) {
+    Throwable refusal = refusal(CLAIM);
+    if (refusal != null) {
+      return CompletableFuture.failedFuture(refusal);
+    }
     CompletableFuture<Optional<Entry>> sent = send(() -> store.claim(key, owner, hold));
-    return limit("claim", sent)
-        .whenComplete(
-            (holder, failure) -> {
-              if (failure != null) {
-                sent.whenComplete((lateHolder, lateFailure) -> takeBack.run());
-              }
-            });
+    return takenBackIfFailed(limit(CLAIM, key, sent), sent, takeBack);
+  }
+
+  /** Claims for a call that has already run, so it is never refused. */
+  CompletableFuture<Optional<Entry>> reclaim(String key, long owner, Duration hold) {
+    return closed ? CompletableFuture.failedFuture(shutDown()) : limit(CLAIM, key, send(() -> store.claim(key, owner, hold)));
+  }
+
+  private static <T> CompletableFuture<T> takenBackIfFailed(
+      CompletableFuture<T> answer, CompletableFuture<T> sent, Runnable takeBack) {
+    return answer.whenComplete(
+        (holder, failure) -> {
+          if (failure != null) {
+            sent.whenComplete(
+                (lateHolder, lateFailure) -> {
+                  if (lateFailure == null || !(Causes.unwrap(lateFailure) instanceof NotSentException)) {
+                    takeBack.run();
+                  }
+                });
+          }
+        });
   }
 
   /** The same for several keys, which count as one operation. */
   List<CompletableFuture<Optional<Entry>>> claimAll(
       List<String> keys, long owner, Duration hold, Consumer<String> takeBack) {
-    if (closed) {
-      return Collections.nCopies(keys.size(), CompletableFuture.failedFuture(shutDown()));
+    Throwable refusal = refusal(CLAIM);
+    if (refusal != null) {
+      return Collections.nCopies(keys.size(), CompletableFuture.failedFuture(refusal));
     }
     List<CompletableFuture<Optional<Entry>>> sent =
         sendAll(keys.size(), () -> store.claimAll(keys, owner, hold));
-    List<CompletableFuture<Optional<Entry>>> answers = limitAll("claim", sent);
-    for (int i = 0; i < keys.size(); i++) {
-      int position = i;
-      answers
-          .get(i)
-          .whenComplete(
-              (holder, failure) -> {
-                if (failure != null) {
-                  sent.get(position)
-                      .whenComplete(
-                          (lateHolder, lateFailure) -> takeBack.accept(keys.get(position)));
-                }
-              });
-    }
-    return answers;
+    List<CompletableFuture<Optional<Entry>>> answers = limitAll(CLAIM, keys.get(0), sent);
+    return IntStream.range(0, keys.size())
+        .mapToObj(i -> takenBackIfFailed(answers.get(i), sent.get(i), () -> takeBack.accept(keys.get(i))))
+        .toList();
   }
 
   @Override
   public CompletableFuture<Boolean> update(Change change) {
-    return updateAll(List.of(change)).get(0);
+    return limit("update", change.key(), send(() -> store.update(change)));
   }
 
   /** Tells each change's fate on its own, but counts the batch as one operation. */
   @Override
   public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
-    return limitAll("update", sendAll(changes.size(), () -> store.updateAll(changes)));
+    return limitAll("update", changes.get(0).key(), sendAll(changes.size(), () -> store.updateAll(changes)));
   }
 
   private static <T> List<CompletableFuture<T>> sendAll(
@@ -110,9 +129,9 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
     }
   }
 
-  private <T> List<CompletableFuture<T>> limitAll(String command, List<CompletableFuture<T>> sent) {
+  private <T> List<CompletableFuture<T>> limitAll(String command, String firstKey, List<CompletableFuture<T>> sent) {
     List<CompletableFuture<T>> answers = sent.stream().map(CompletableFuture::copy).toList();
-    limit(command, CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new)))
+    limit(command, firstKey, CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new)))
         .whenComplete(
             (all, failure) -> {
               if (failure instanceof TimeoutException) {
@@ -124,24 +143,40 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
 
   @Override
   public CompletableFuture<Optional<Entry>> find(String key) {
-    return limit("find", send(() -> store.find(key)));
+    return unlessRefused("find", key, () -> store.find(key));
   }
 
   @Override
   public CompletableFuture<Boolean> remove(String key) {
-    return limit("remove", send(() -> store.remove(key)));
+    return unlessRefused("remove", key, () -> store.remove(key));
   }
 
-  private <T> CompletableFuture<T> send(Supplier<CompletableFuture<T>> operation) {
+  private <T> CompletableFuture<T> unlessRefused(
+      String command, String key, Supplier<CompletableFuture<T>> operation) {
+    Throwable refusal = refusal(command);
+    return refusal != null ? CompletableFuture.failedFuture(refusal) : limit(command, key, send(operation));
+  }
+
+  /** Returns why the command may not be sent, or null. To the listener that is a failure too. */
+  private @Nullable Throwable refusal(String command) {
+    Throwable refusal = closed ? shutDown() : watch.refusal();
+    if (refusal != null) {
+      listener.storeCalled(command, 0, refusal);
+    }
+    return refusal;
+  }
+
+  /** Turns a store that throws into one that fails. */
+  static <T> CompletableFuture<T> send(Supplier<CompletableFuture<T>> operation) {
     try {
-      return closed ? CompletableFuture.failedFuture(shutDown()) : operation.get();
+      return operation.get();
     } catch (RuntimeException failure) {
       return CompletableFuture.failedFuture(failure);
     }
   }
 
-  private <T> CompletableFuture<T> limit(String command, CompletableFuture<T> sent) {
-    Pending<T> operation = new Pending<>(command);
+  private <T> CompletableFuture<T> limit(String command, String key, CompletableFuture<T> sent) { Pending<T> operation = new Pending<>(command, key);
+ if (command.equals(CLAIM)) { watch.claimSent(); }
     sent.whenComplete(operation::end);
     if (!operation.answer.isDone()) {
       pending.add(operation);
@@ -156,16 +191,12 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
   private boolean expire(long now) {
     for (Pending<?> oldest = pending.peek(); oldest != null; oldest = pending.peek()) {
       if (!oldest.answer.isDone()) {
-        if (now - oldest.start < patience) {
-          return true;
-        }
+        if (now - oldest.start < patience) { watch.tick(now, now - oldest.start); return true; }
         oldest.end(
             null,
             new TimeoutException("The store did not answer within " + timeout.toMillis() + " ms"));
       }
-      pending.poll();
-    }
-    return false;
+      pending.poll(); } return watch.tick(now, 0);
   }
 
   /** With the timer gone nothing would expire, so nothing may be left waiting. */
@@ -180,13 +211,12 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
   }
 
   private final class Pending<T> {
-    final String command;
+    final String command; final String key;
     final long start = ticker.now();
     final CompletableFuture<T> answer = new CompletableFuture<>();
     final AtomicBoolean ended = new AtomicBoolean();
 
-    Pending(String command) {
-      this.command = command;
+    Pending(String command, String key) { this.command = command; this.key = key;
     }
 
     void end(@Nullable T value, @Nullable Throwable failure) {
@@ -194,10 +224,8 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
         return;
       }
       Throwable cause = failure == null ? null : Causes.unwrap(failure);
-      listener.storeCalled(command, ticker.now() - start, cause);
-      if (cause == null) {
-        answer.complete(value);
-      } else {
+      long nanos = ticker.now() - start; if (command.equals(CLAIM)) { watch.claimEnded(cause == null); }
+listener.storeCalled(command, nanos, cause); if (cause == null) { watch.answered(); answer.complete(value); } else { watch.failed(key, nanos);
         answer.completeExceptionally(cause);
       }
     }

@@ -1,5 +1,8 @@
 package dev.idempotent.internal.guard;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -25,6 +28,23 @@ class BlockingPoolTest {
       assertThat(pool.submit(Thread::currentThread).join())
           .returns("pool", Thread::getName)
           .returns(true, Thread::isDaemon);
+    }
+  }
+
+  @Test
+  void urgentWorkOvertakesNewWorkWhichIsRefusedAtOnceBehindALongQueue() {
+    try (BlockingPool pool = new BlockingPool("pool", 1, Duration.ofSeconds(2))) {
+      Queue<String> order = new ConcurrentLinkedQueue<>();
+      CompletableFuture<Void> released = new CompletableFuture<>();
+      CompletableFuture<Void> first = pool.submitUrgent(released::join);
+      CompletableFuture<?> claim = pool.submit(() -> true).whenComplete((ran, refused) -> order.add("claim"));
+      await().until(() -> pool.submit(() -> true).isCompletedExceptionally());
+      CompletableFuture<Boolean> renewal = pool.submitUrgent(() -> order.add("renewal"));
+
+      released.complete(null);
+
+      await().until(() -> first.isDone() && claim.isDone() && renewal.isDone());
+      assertThat(order).containsExactly("renewal", "claim");
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.idempotent.internal.guard;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.store.Change;
@@ -29,12 +31,27 @@ final class FaultyStore implements IdempotencyStore {
   volatile boolean throwing;
   private volatile CompletableFuture<Void> thawed = completedFuture(null);
 
-  FaultyStore(InstantSource clock) {
+  private volatile Supplier<CompletableFuture<Void>> turn = () -> thawed;
+
+ FaultyStore(InstantSource clock) {
     real = new InMemoryIdempotencyStore(clock, Long.MAX_VALUE);
   }
 
   void freeze() {
     thawed = new CompletableFuture<>();
+  }
+
+  /** From now on it does one command at a time, and each answer is on its way for a while. */
+  void serveInTurn(ManualTime time, Duration work, Duration travel) {
+    AtomicLong freeAt = new AtomicLong();
+    turn =
+        () -> {
+          long now = time.elapsed().toNanos();
+          long doneAt = freeAt.updateAndGet(at -> Math.max(at, now) + work.toNanos());
+          CompletableFuture<Void> served = new CompletableFuture<>();
+          time.schedule(() -> served.complete(null), travel.plusNanos(doneAt - now));
+          return served;
+        };
   }
 
   void thaw() {
@@ -80,6 +97,6 @@ final class FaultyStore implements IdempotencyStore {
     }
     return down
         ? CompletableFuture.failedFuture(new IOException("down"))
-        : thawed.thenCompose(awake -> operation.get());
+        : turn.get().thenCompose(awake -> operation.get());
   }
 }

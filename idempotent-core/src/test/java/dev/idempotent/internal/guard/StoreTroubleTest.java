@@ -138,7 +138,23 @@ class StoreTroubleTest extends GuardFixture {
     assertThat(lost).isEmpty();
     time.advance(RETRIES);
     assertThat(lost).containsExactly(KEY);
+
+    store.down = false;
     assertThat(guard.drain(TTL)).isTrue();
+    assertThat(state()).isEqualTo(State.DONE);
+    assertThat(lost).containsExactly(KEY);
+  }
+
+  @Test
+  void anOutcomeIsGivenUpWhenItsTtlHasPassed() throws InterruptedException {
+    operation.lease(Duration.ofSeconds(1));
+    Claim claim = claim(call());
+    store.down = true;
+    end(claim, RETURNED);
+
+    time.advance(TTL.plus(RETRIES));
+
+    assertThat(guard.drain(Duration.ZERO)).isTrue();
   }
 
   @Test
@@ -213,10 +229,7 @@ class StoreTroubleTest extends GuardFixture {
     time.advanceMillis(1_000);
     assertThat(lost).containsExactly(KEY);
     end(claim, RETURNED);
-    time.tick();
-
-    assertThat(lost).containsExactly(KEY);
-    assertThat(state()).isNull();
+    time.tick(); assertThat(lost).containsExactly(KEY); assertThat(state()).isEqualTo(State.DONE);
   }
 
   @Test

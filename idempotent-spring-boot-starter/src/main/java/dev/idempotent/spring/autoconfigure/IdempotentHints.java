@@ -1,5 +1,7 @@
 package dev.idempotent.spring.autoconfigure;
 
+import dev.idempotent.spring.internal.compat.HealthApi;
+
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
@@ -30,7 +32,7 @@ final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAo
 
   @Override
   public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-    LibraryMember.registerHints(hints.reflection());
+    LibraryMember.registerHints(hints.reflection()); HealthApi.find().ifPresent(health -> health.registerHints(hints));
     hints.reflection().registerType(Expressions.ROOT_TYPE, MemberCategory.INVOKE_PUBLIC_METHODS);
     // Unknown properties are found through the records' components.
     new BindingReflectionHintsRegistrar()

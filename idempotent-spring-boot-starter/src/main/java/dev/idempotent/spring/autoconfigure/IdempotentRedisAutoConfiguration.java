@@ -1,5 +1,8 @@
 package dev.idempotent.spring.autoconfigure;
 
+import io.micrometer.observation.ObservationPredicate;
+import dev.idempotent.spring.internal.redis.OwnCommands;
+
 import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.redis.RedisIdempotencyStore;
@@ -31,5 +34,14 @@ public final class IdempotentRedisAutoConfiguration {
   RedisIdempotencyStore idempotentRedisStore(
       RedisConnectionFactory factory, IdempotentProperties properties) {
     return new RedisIdempotencyStore(factory, properties.storeTimeout());
+  }
+
+  @ConditionalOnClass(ObservationPredicate.class)
+  static final class Tracing {
+
+    @Bean
+    ObservationPredicate idempotentCommandsHaveNoSpans() {
+      return (name, context) -> !OwnCommands.areBeingWritten();
+    }
   }
 }

@@ -22,14 +22,14 @@ final class Database implements AutoCloseable {
       ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader());
 
   final DataSource source;
-  final Table table;
+  final Table table; final Duration timeout;
   private final @Nullable DataSource ownPool;
   private final BlockingPool threads;
   final Sweeper sweeper;
 
   /** With {@code dedicated}, the data source is ours alone, and needs no pool beside it. */
   Database(DataSource source, boolean dedicated, IdempotentProperties properties) {
-    this.source = source;
+    this.source = source; this.timeout = properties.storeTimeout();
     try {
       this.table = withAutoCommit(source, connection -> readyTable(connection, properties));
       this.ownPool =
@@ -39,6 +39,12 @@ final class Database implements AutoCloseable {
     } catch (SQLException failure) {
       throw new IllegalStateException(
           "Could not reach the database to look for the table " + Table.NAME, failure);
+    } catch (IllegalStateException failure) {
+      throw String.valueOf(failure.getMessage()).startsWith("Cannot determine target DataSource")
+          ? new IllegalStateException(
+              "The routing DataSource has no target outside a request, where the table " + Table.NAME + " is checked and swept. Call setDefaultTargetDataSource on it. For idempotent.store=jdbc, a DataSource bean named " + Databases.STORE_DATA_SOURCE + " does too.",
+              failure)
+          : failure;
     }
     this.threads = new BlockingPool("idempotent-jdbc", CONNECTIONS, properties.storeTimeout());
     this.sweeper = new Sweeper(this, SWEEP_PAUSE);
@@ -57,20 +63,27 @@ final class Database implements AutoCloseable {
     return ownPool != null;
   }
 
-  /** Runs statements on another thread, each committed at once, and again after a deadlock. */
+  /** Runs statements on another thread, each committed at once. When busy, it refuses. */
   <T> CompletableFuture<T> submit(Work<T> work) {
-    return threads.submit(
-        () -> {
-          for (int attempt = 1; ; attempt++) {
-            try {
-              return withAutoCommit(ownPool == null ? source : ownPool, work);
-            } catch (SQLException failure) {
-              if (!"40001".equals(failure.getSQLState()) || attempt == MAX_ATTEMPTS) {
-                throw new UncategorizedSQLException("Using " + Table.NAME, null, failure);
-              }
-            }
-          }
-        });
+    return threads.submit(() -> retrying(work));
+  }
+
+  /** The same for a call that has been admitted, ahead of all new work. */
+  <T> CompletableFuture<T> submitUrgent(Work<T> work) {
+    return threads.submitUrgent(() -> retrying(work));
+  }
+
+  /** Tries again after a deadlock, or a conflict under a strict isolation level. */
+  private <T> T retrying(Work<T> work) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return withAutoCommit(ownPool == null ? source : ownPool, work);
+      } catch (SQLException failure) {
+        if (!"40001".equals(failure.getSQLState()) || attempt == MAX_ATTEMPTS) {
+          throw new UncategorizedSQLException("Using " + Table.NAME, null, failure);
+        }
+      }
+    }
   }
 
   /** Runs statements on this thread and the application's pool, each committed at once. */

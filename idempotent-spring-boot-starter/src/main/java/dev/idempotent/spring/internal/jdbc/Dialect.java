@@ -12,16 +12,14 @@ enum Dialect {
   POSTGRESQL(
       "CAST(EXTRACT(EPOCH FROM statement_timestamp()) * 1000 AS BIGINT)",
       "INSERT INTO %s ON CONFLICT (id) DO NOTHING",
-      "",
-      " ORDER BY expires_at"),
+      "", " ORDER BY expires_at", " LIMIT ?"),
   // Under REPEATABLE READ, only a locking read sees a row that is newer than the transaction.
   MYSQL(
       "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)",
       "INSERT IGNORE INTO %s",
-      " LOCK IN SHARE MODE",
-      " ORDER BY expires_at"),
+      " LOCK IN SHARE MODE", " ORDER BY expires_at", " LIMIT ?"),
   // Given an order, it locks every expired row before it applies the limit.
-  H2("CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)", "INSERT INTO %s", "", "");
+  H2("CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)", "INSERT INTO %s", "", "", " FETCH FIRST ? ROWS ONLY");
 
   /** PostgreSQL's statement and lock time-outs, MariaDB's time-out, H2's concurrent update. */
   private static final Set<String> CONTENTION_STATES = Set.of("57014", "55P03", "70100", "90131");
@@ -29,7 +27,10 @@ enum Dialect {
   /** MySQL's lock time-out, and MariaDB's row that changed since the snapshot. */
   private static final Set<Integer> CONTENTION_CODES = Set.of(1205, 1020);
 
-  /** The database's clock in milliseconds since 1970, whatever the session's time zone. */
+  /** Not the empty string, which H2 takes for null when it imitates Oracle. */
+ static final String BEFORE_ALL_IDS = " ";
+
+ /** The database's clock in milliseconds since 1970, whatever the session's time zone. */
   final String now;
 
   final String insertIfAbsent;
@@ -38,7 +39,10 @@ enum Dialect {
   /** Keeps the planner on the index of expiries. */
   final String sweepOrder;
 
-  Dialect(String now, String insertIfAbsent, String latestRead, String sweepOrder) {
+ /** H2 knows no LIMIT when it imitates Oracle or SQL Server. */
+ final String limit;
+
+ Dialect(String now, String insertIfAbsent, String latestRead, String sweepOrder, String limit) { this.limit = limit;
     this.now = now;
     this.insertIfAbsent = insertIfAbsent;
     this.latestRead = latestRead;

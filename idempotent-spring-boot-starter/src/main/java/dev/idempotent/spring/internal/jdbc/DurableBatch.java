@@ -67,7 +67,7 @@ final class DurableBatch {
       for (Claim claim : claims) {
         Entry entry = earlier.get(claim.call().key());
         if (entry != null) {
-          claim.found(transaction.isMarked(entry.owner()) ? DurableRecord.IN_PROGRESS : entry);
+          claim.found(transaction.isMarked(entry.owner()) ? Table.IN_PROGRESS : entry);
         }
       }
     } catch (SQLException failure) {
@@ -76,7 +76,7 @@ final class DurableBatch {
       }
       // The database does not say which row is held, and may have undone earlier statements.
       transaction.setRollbackOnly();
-      own().forEach(claim -> claim.found(DurableRecord.IN_PROGRESS));
+      own().forEach(claim -> claim.found(Table.IN_PROGRESS));
     }
     return own().findAny().isPresent();
   }

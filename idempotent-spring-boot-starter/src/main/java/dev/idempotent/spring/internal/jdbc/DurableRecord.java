@@ -29,7 +29,7 @@ import org.springframework.dao.DataAccessException;
  */
 final class DurableRecord {
 
-  static final Entry IN_PROGRESS = new Entry(State.RUNNING, 0, Duration.ZERO, Table.NO_RECEIPT);
+  
 
   private final Claim claim;
   private final Database database;
@@ -91,7 +91,7 @@ final class DurableRecord {
         return null;
       }
       return transaction.isMarked(holder.owner())
-          ? IN_PROGRESS
+          ? Table.IN_PROGRESS
           : new ResultRow(database.table, row.key()).addTo(connection, holder);
     } catch (SQLException failure) {
       if (!Dialect.isContention(failure)) {
@@ -99,7 +99,7 @@ final class DurableRecord {
       }
       // The database may have undone the transaction's earlier statements; no later one may commit.
       transaction.setRollbackOnly();
-      return IN_PROGRESS;
+      return Table.IN_PROGRESS;
     }
   }
 
@@ -138,7 +138,7 @@ final class DurableRecord {
             Arrays.equals(later, bareReceipt)
                 ? CompletableFuture.completedFuture(false)
                 : database
-                    .submit(keeping(later))
+                    .submitUrgent(keeping(later))
                     .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }
 

@@ -1,5 +1,8 @@
 package dev.idempotent.spring.internal.jdbc;
 
+import dev.idempotent.internal.guard.FollowUp;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import static dev.idempotent.store.State.RUNNING;
 
 import dev.idempotent.store.Change;
@@ -34,16 +37,27 @@ final class JdbcIdempotencyStore implements IdempotencyStore {
 
   @Override
   public CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold) {
-    return database.submit(
-        connection ->
-            table
-                .take(connection, Row.inStore(key), owner, RUNNING, hold, Table.NO_RECEIPT)
-                .filter(holder -> holder.state() != RUNNING || holder.owner() != owner));
+    long since = System.nanoTime();
+    Row row = Row.inStore(key);
+    return database
+        .submit(connection -> table.insert(connection, row, owner, RUNNING, hold, Table.NO_RECEIPT))
+        .thenCompose(inserted -> inserted ? completedFuture(Optional.<Entry>empty()) : meetHolder(row, owner, hold, since))
+        .thenApply(found -> found.filter(holder -> holder.state() != RUNNING || holder.owner() != owner));
+  }
+
+  /** The key has a row. Until that is known to have expired, the call counts as a duplicate. */
+  private CompletableFuture<Optional<Entry>> meetHolder(Row row, long owner, Duration hold, long since) {
+    return FollowUp.orElse(database.submitUrgent(connection -> table.find(connection, row)), Table.IN_PROGRESS, since, database.timeout)
+        .thenCompose(
+            holder ->
+                holder.isPresent()
+                    ? completedFuture(holder)
+                    : database.submitUrgent(connection -> table.take(connection, row, owner, RUNNING, hold, Table.NO_RECEIPT)));
   }
 
   @Override
   public CompletableFuture<Boolean> update(Change change) {
-    return database.submit(connection -> apply(connection, change));
+    return database.submitUrgent(connection -> apply(connection, change));
   }
 
   @Override
@@ -74,7 +88,7 @@ final class JdbcIdempotencyStore implements IdempotencyStore {
         .forEach(
             alike -> {
               CompletableFuture<Set<String>> applied =
-                  database.submit(connection -> applyAll(connection, alike));
+                  database.submitUrgent(connection -> applyAll(connection, alike));
               alike.forEach(
                   change ->
                       answers.put(change, applied.thenApply(keys -> keys.contains(change.key()))));

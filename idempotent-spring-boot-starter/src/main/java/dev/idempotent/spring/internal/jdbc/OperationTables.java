@@ -150,7 +150,7 @@ final class OperationTables {
             + now
             + " AND format_version = "
             + FORMAT_VERSION
-            + " ORDER BY due_at LIMIT ?",
+            + " ORDER BY due_at" + statements.dialect.limit,
         name,
         length(prefix),
         prefix,
@@ -199,11 +199,8 @@ final class OperationTables {
         connection,
         OperationTables::operation,
         select
-            + "state = 'U' AND due_at >= ? AND (due_at > ? OR id > ?) ORDER BY due_at, id LIMIT ?",
-        dueAt,
-        dueAt,
-        id,
-        limit);
+            + "state = 'U' AND due_at >= ? AND (due_at > ? OR id > ?) ORDER BY due_at, id" + statements.dialect.limit,
+        dueAt, dueAt, id.isEmpty() ? Dialect.BEFORE_ALL_IDS : id, limit);
   }
 
   private int length(String text) {
@@ -227,7 +224,7 @@ final class OperationTables {
                   + "' AND due_at <= "
                   + now
                   + statements.dialect.sweepOrder.replace("expires_at", "due_at")
-                  + " LIMIT ? FOR UPDATE SKIP LOCKED",
+                  + statements.dialect.limit + " FOR UPDATE SKIP LOCKED",
               limit - count)) {
         sweep(connection, id);
         count++;

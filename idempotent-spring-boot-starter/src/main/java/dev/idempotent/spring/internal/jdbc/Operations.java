@@ -89,13 +89,8 @@ public final class Operations {
   public CompletableFuture<Boolean> finish(
       String key, byte @Nullable [] request, int steps, byte @Nullable [] receipt) {
     Row row = Row.operation(key);
-    return submit(
-        connection -> {
-          if (request != null) {
-            tables.insert(connection, row, name, request, properties.recovery().after());
-          }
-          return tables.finish(connection, row, steps, receipt, resultLife, life);
-        });
+    return inTime(database.submitUrgent( connection -> { if (request != null) { tables.insert(connection, row, name, request, properties.recovery().after()); }
+ return tables.finish(connection, row, steps, receipt, resultLife, life); }));
   }
 
   /** Gives a call its answer, however far its steps have come. */
@@ -122,9 +117,9 @@ public final class Operations {
   }
 
   <T> CompletableFuture<T> submit(Database.Work<T> work) {
-    return database
-        .submit(work)
-        .orTimeout(properties.storeTimeout().toMillis(), TimeUnit.MILLISECONDS);
+    return inTime(database.submit(work)); }
+
+ private <T> CompletableFuture<T> inTime(CompletableFuture<T> answer) { return answer.orTimeout(properties.storeTimeout().toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** How many calls are unfinished, running ones included, and the age of the oldest. */

@@ -22,7 +22,10 @@ final class Table {
   static final String NAME = "idempotent_key";
   static final byte[] NO_RECEIPT = {};
 
-  static final int FORMAT_VERSION = 1;
+  /** Stands for a row that is there but cannot be read yet. */
+ static final Entry IN_PROGRESS = new Entry(State.RUNNING, 0, Duration.ZERO, NO_RECEIPT);
+
+ static final int FORMAT_VERSION = 1;
   private static final int MAX_ROUNDS = 20;
   private static final int PAGE = 1_000;
   static final String COLUMNS =
@@ -66,13 +69,11 @@ final class Table {
             .formatted(NAME, now, own, FORMAT_VERSION);
     // No index knows the state, so a condition on it could make one query read the whole table.
     selectPage =
-        "SELECT format_version, state, owner_token, id, %s - written_at, expires_at - %s, key_text FROM %s WHERE id > ? ORDER BY id LIMIT %s"
-            .formatted(now, now, NAME, PAGE);
+        "SELECT format_version, state, owner_token, id, %s - written_at, expires_at - %s, key_text FROM %s WHERE id > ? ORDER BY id%s".formatted(now, now, NAME, dialect.limit);
     delete = "DELETE FROM " + NAME + live;
     deleteOwn = "DELETE FROM " + NAME + own;
     selectExpired =
-        "SELECT id FROM %s WHERE expires_at <= %s%s LIMIT ? FOR UPDATE SKIP LOCKED"
-            .formatted(NAME, now, dialect.sweepOrder);
+        "SELECT id FROM %s WHERE expires_at <= %s%s%s FOR UPDATE SKIP LOCKED".formatted(NAME, now, dialect.sweepOrder, dialect.limit);
     deleteExpired = "DELETE FROM " + NAME + expired;
   }
 
@@ -94,7 +95,7 @@ final class Table {
     long millis = ttl.toMillis();
     // Inserting comes first, since on MySQL a locking read of an absent row would lock a gap.
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      if (write(connection, insert, code(state), owner, receipt, millis, row.id(), row.key())) {
+      if (insert(connection, row, owner, state, ttl, receipt)) {
         return Optional.empty();
       }
       Optional<Entry> holder = read(connection, select + dialect.latestRead, row);
@@ -105,6 +106,11 @@ final class Table {
     }
     throw new SQLTransactionRollbackException(
         "Other transactions keep changing the row of " + row.key(), "40001");
+  }
+
+  /** Writes the row unless one is there, be it live or expired. */
+  boolean insert(Connection connection, Row row, long owner, State state, Duration ttl, byte[] receipt) throws SQLException {
+    return write(connection, insert, code(state), owner, receipt, ttl.toMillis(), row.id(), row.key());
   }
 
   Optional<Entry> find(Connection connection, Row row) throws SQLException {
@@ -125,9 +131,9 @@ final class Table {
       throw Listing.badCursor();
     }
     Map<String, Entry> found = new LinkedHashMap<>();
-    String id = cursor == null ? "" : cursor;
+    String id = cursor == null ? Dialect.BEFORE_ALL_IDS : cursor;
     int count = 0;
-    try (PreparedStatement query = prepare(connection, selectPage, id);
+    try (PreparedStatement query = prepare(connection, selectPage, id, PAGE);
         ResultSet rows = query.executeQuery()) {
       for (; rows.next(); count++) {
         id = rows.getString(4);

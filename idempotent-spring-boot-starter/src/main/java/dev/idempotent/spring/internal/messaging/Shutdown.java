@@ -12,7 +12,7 @@ final class Shutdown {
   Shutdown(ConfigurableApplicationContext context) {
     context.addApplicationListener(
         event -> {
-          if (event instanceof ContextClosedEvent closed && context.equals(closed.getSource())) {
+          if (event instanceof ContextClosedEvent closed && context.equals(closed.getApplicationContext())) {
             closing = true;
           }
         });

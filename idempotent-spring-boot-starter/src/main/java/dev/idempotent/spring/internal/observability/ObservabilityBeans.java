@@ -1,8 +1,14 @@
 package dev.idempotent.spring.internal.observability;
 
+import org.springframework.context.annotation.Bean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
+import org.springframework.beans.factory.ObjectProvider;
+import dev.idempotent.internal.guard.Guard;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+
 import org.springframework.context.annotation.Import;
 
-/** Meters, spans, events, the actuator endpoint and the eviction warning. */
+/** Meters, health, spans, events, the actuator endpoint and the eviction warning. */
 @Import({
   GuardEvents.class,
   GuardMeters.class,
@@ -11,4 +17,12 @@ import org.springframework.context.annotation.Import;
   KeySanitizer.class,
   EvictionCheck.class
 })
-public final class ObservabilityBeans {}
+public final class ObservabilityBeans {
+
+  @Bean
+  @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.annotation.Endpoint")
+  @ConditionalOnExpression("${management.health.idempotent.enabled:${management.health.defaults.enabled:true}}")
+  static StoreHealth idempotentHealthIndicator(ObjectProvider<Guard> guard) {
+    return new StoreHealth(guard);
+  }
+}

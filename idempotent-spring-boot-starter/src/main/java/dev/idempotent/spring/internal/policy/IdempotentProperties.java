@@ -22,6 +22,8 @@ import org.springframework.util.unit.DataSize;
  * @param store Where keys are kept.
  * @param storeTimeout How long to wait for the store. A bare number is seconds.
  * @param onStoreFailure What a call does when the store does not answer.
+ * @param maxWaiters How many duplicates may wait for running calls at once. By default half of a
+ *     servlet container's threads, and else 10000.
  * @param caller SpEL that names the caller, such as header('X-User-Id'). A CallerResolver bean
  *     wins.
  * @param listener Defaults for message listeners.
@@ -39,7 +41,7 @@ public record IdempotentProperties(
     @DefaultValue("300s") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
     @DefaultValue("redis") Store store,
     @DefaultValue("2s") @DurationUnit(ChronoUnit.SECONDS) Duration storeTimeout,
-    @DefaultValue("reject") OnStoreFailure onStoreFailure,
+    @DefaultValue("reject") OnStoreFailure onStoreFailure, @Nullable Integer maxWaiters,
     @Nullable String caller,
     @DefaultValue Listener listener,
     @DefaultValue Http http,
@@ -52,6 +54,7 @@ public record IdempotentProperties(
   public IdempotentProperties {
     Operation.checked("idempotent.ttl", ttl);
     Operation.checked("idempotent.store-timeout", storeTimeout);
+ if (maxWaiters != null && maxWaiters < 0) { throw new IllegalArgumentException("idempotent.max-waiters must be 0 or more, but is " + maxWaiters); }
     if (keyPrefix.contains("{") || keyPrefix.chars().anyMatch(Character::isISOControl)) {
       throw new IllegalArgumentException(
           "idempotent.key-prefix must hold no control character and no '{', which is an unresolved placeholder or would put all keys on one cluster node: "

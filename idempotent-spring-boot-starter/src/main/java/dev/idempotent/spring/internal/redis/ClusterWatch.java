@@ -1,5 +1,11 @@
 package dev.idempotent.spring.internal.redis;
 
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag.FAIL;
 import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag.HANDSHAKE;
 import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag.NOADDR;
@@ -25,11 +31,11 @@ final class ClusterWatch {
   private static final long LOST_AFTER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final StatefulRedisClusterConnection<byte[], byte[]> connection;
-  private final Future<?> polls;
+  private final Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap; private final Future<?> polls;
   private volatile long lastAnswer = System.nanoTime();
   private int turn = ThreadLocalRandom.current().nextInt();
 
-  ClusterWatch(StatefulRedisClusterConnection<byte[], byte[]> connection) {
+  ClusterWatch(StatefulRedisClusterConnection<byte[], byte[]> connection, Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap) { this.askForMap = askForMap;
     this.connection = connection;
     this.polls =
         connection
@@ -45,17 +51,13 @@ final class ClusterWatch {
 
   void close() {
     polls.cancel(false);
-    LettuceLink.closeQuietly(connection);
+    
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // If this node fails, the next is asked.
-  private void poll() {
-    List<RedisClusterNode> nodes =
+  private void poll() { List<RedisClusterNode> nodes =
         connection.getPartitions().stream().filter(node -> !node.is(FAIL)).toList();
-    connection
-        .getConnectionAsync(nodes.get(Math.floorMod(turn++, nodes.size())).getNodeId())
-        .thenCompose(node -> node.async().clusterNodes())
-        .thenAccept(this::learn);
+    askForMap.apply(nodes.get(Math.floorMod(turn++, nodes.size()))).thenAccept(answer -> learn(new String(requireNonNull(answer), UTF_8)));
   }
 
   private void learn(String answer) {

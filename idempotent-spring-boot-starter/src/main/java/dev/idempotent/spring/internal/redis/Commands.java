@@ -28,13 +28,14 @@ interface Commands extends AutoCloseable {
   CompletableFuture<byte @Nullable []> eval(
       byte[] script, List<byte[]> keys, List<byte[]> arguments);
 
-  /**
-   * Runs a script for each key, without waiting for one reply before it sends the next. One script
-   * for all keys would not do: some proxies would run it on the first key's shard.
-   */
-  default List<CompletableFuture<byte @Nullable []>> evalEach(
-      byte[] script, List<byte[]> keys, List<byte[]> arguments) {
-    return keys.stream().map(key -> eval(script, List.of(key), arguments)).toList();
+  /** The same for a call that has been admitted, ahead of new work where commands queue here. */
+  default CompletableFuture<byte @Nullable []> evalUrgent(byte[] script, List<byte[]> keys, List<byte[]> arguments) {
+    return eval(script, keys, arguments);
+  }
+
+  /** Runs the task as late as that costs nothing, so that more work can gather for it. */
+  default void soon(Runnable task) {
+    task.run();
   }
 
   /** Returns whether the client has {@code SET NX GET}, and the server has not refused it. */

@@ -1,5 +1,14 @@
 package dev.idempotent.spring.internal.redis;
 
+import io.lettuce.core.AbstractRedisAsyncCommands;
+import io.lettuce.core.AbstractRedisClient;
+import io.lettuce.core.cluster.RedisClusterClient;
+
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.RedisClient;
+import org.springframework.data.redis.connection.RedisConnection;
+import io.lettuce.core.RedisException;
+
 import dev.idempotent.internal.guard.BlockingPool;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.codec.ByteArrayCodec;
@@ -21,8 +30,8 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  */
 final class LettuceCommands implements Commands {
 
-  /** An attempt on a frozen server blocks for 60 s, and by default a new one starts every 2 s. */
-  private static final int MAX_CONNECTING = 32;
+  /** An attempt on a frozen server blocks for 60 s, and a new one starts every second. */
+ private static final int MAX_CONNECTING = 64;
 
   private final LettuceConnectionFactory factory;
   private final Duration timeout;
@@ -43,7 +52,7 @@ final class LettuceCommands implements Commands {
     return link()
         .send(
             CommandType.EVAL,
-            arguments().add(script).add(keys.size()).addKeys(keys).addValues(arguments));
+            Wire.arguments().add(script).add(keys.size()).addKeys(keys).addValues(arguments));
   }
 
   @Override
@@ -57,8 +66,7 @@ final class LettuceCommands implements Commands {
     return link()
         .send(
             CommandType.SET,
-            arguments()
-                .addKey(key)
+            Wire.arguments().addKey(key)
                 .addValue(value)
                 .add("NX")
                 .add("PX")
@@ -75,24 +83,63 @@ final class LettuceCommands implements Commands {
             });
   }
 
-  private static CommandArgs<byte[], byte[]> arguments() {
-    return new CommandArgs<>(ByteArrayCodec.INSTANCE);
-  }
+  @Override
+  public void soon(Runnable task) { link().soon(task); }
 
   private LettuceLink link() {
     LettuceLink link = current.get();
     if (link != null && (closed || link.isUsable())) {
       return link;
     }
-    LettuceLink next = new LettuceLink(timeout);
+    boolean afterTrouble = link != null;
+ LettuceLink next = new LettuceLink(() -> connector.submit(() -> connect(afterTrouble)), timeout);
     if (!current.compareAndSet(link, next)) {
       return link();
     }
-    next.open(factory, connector, link != null);
+    
     if (link != null) {
       link.retire();
     }
     return next;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A refresh that fails leaves the old map.
+ private Wire connect(boolean afterTrouble) {
+    AbstractRedisClient client = factory.getRequiredNativeClient();
+    if (client instanceof RedisClusterClient cluster) {
+      if (afterTrouble) {
+        cluster.refreshPartitionsAsync();
+      }
+      return new ClusterWire(cluster.connect(ByteArrayCodec.INSTANCE), timeout);
+    }
+    StatefulRedisConnection<byte[], byte[]> own;
+    try {
+      own = ((RedisClient) client).connect(ByteArrayCodec.INSTANCE);
+    } catch (IllegalStateException clientHasNoAddress) {
+      return shared();
+    }
+    if (factory.getClientConfiguration().getReadFrom().isPresent() && isReplica(own)) {
+      Wire.closeQuietly(own);
+      return shared();
+    }
+    return new ServerWire(own, timeout, () -> Wire.closeQuietly(own));
+  }
+
+  /** With {@code read-from}, the host may be any node. Lettuce too finds the master by INFO. */
+  private static boolean isReplica(StatefulRedisConnection<byte[], byte[]> own) {
+    try {
+      return own.sync().info("replication").contains("role:slave");
+    } catch (RedisException unknown) {
+      return false;
+    }
+  }
+
+  /** For a set-up in which only the factory knows where the master is. */
+  @SuppressWarnings("unchecked")
+  private Wire shared() {
+    RedisConnection shared = factory.getConnection();
+    var connection = ((AbstractRedisAsyncCommands<byte[], byte[]>) shared.getNativeConnection()).getConnection();
+    return new ServerWire((StatefulRedisConnection<byte[], byte[]>) connection, timeout, shared::close);
   }
 
   @Override

@@ -33,8 +33,7 @@ final class SharedFlush implements Consumer<AsyncCommand<byte[], byte[], ?>> {
       LibraryMember.NETTY_EVENT_LOOP.isPresentElseWarn("callers send their own Redis commands");
 
   private final StatefulRedisConnection<byte[], byte[]> connection;
-  private final Queue<RedisCommand<byte[], byte[], ?>> queue = new ConcurrentLinkedQueue<>();
-  private final AtomicBoolean scheduled = new AtomicBoolean();
+  private final Gathering<RedisCommand<byte[], byte[], ?>> commands = new Gathering<>();
   private final AtomicInteger queued = new AtomicInteger();
   private volatile Executor eventLoop = Runnable::run;
 
@@ -63,14 +62,17 @@ final class SharedFlush implements Consumer<AsyncCommand<byte[], byte[], ?>> {
   @SuppressWarnings("FutureReturnValueIgnored") // The sender has the command's own future.
   public void accept(AsyncCommand<byte[], byte[], ?> command) {
     command.thenRun(this::flushIfFull);
-    queue.add(command);
     queued.incrementAndGet();
-    if (scheduled.compareAndSet(false, true)) {
-      try {
-        eventLoop.execute(this::flush);
-      } catch (RejectedExecutionException clientHasShutDown) {
-        flush();
-      }
+    if (commands.add(command)) {
+      onEventLoop(this::flush);
+    }
+  }
+
+  void onEventLoop(Runnable task) {
+    try {
+      eventLoop.execute(task);
+    } catch (RejectedExecutionException clientHasShutDown) {
+      task.run();
     }
   }
 
@@ -82,14 +84,10 @@ final class SharedFlush implements Consumer<AsyncCommand<byte[], byte[], ?>> {
 
   private void flush() {
     queued.set(0);
-    scheduled.set(false);
-    List<RedisCommand<byte[], byte[], ?>> batch = new ArrayList<>();
-    for (var command = queue.poll(); command != null; command = queue.poll()) {
-      batch.add(command);
-    }
+    List<RedisCommand<byte[], byte[], ?>> batch = commands.take();
     try {
       if (!batch.isEmpty()) {
-        connection.dispatch(batch);
+        OwnCommands.write(() -> connection.dispatch(batch));
       }
     } catch (RuntimeException failure) {
       batch.forEach(command -> command.completeExceptionally(failure));

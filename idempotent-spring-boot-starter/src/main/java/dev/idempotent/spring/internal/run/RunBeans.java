@@ -1,5 +1,10 @@
 package dev.idempotent.spring.internal.run;
 
+import java.util.Objects;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.ConfigurableEnvironment;
+import java.util.stream.Stream;
+
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Time;
@@ -38,7 +43,7 @@ public final class RunBeans {
   Guard idempotentGuard(
       IdempotentProperties properties,
       ObjectProvider<IdempotencyStore> stores,
-      ObjectProvider<GuardListener> listeners) {
+      ObjectProvider<GuardListener> listeners, ConfigurableEnvironment environment) {
     IdempotencyStore store = properties.enabled() ? stores.getIfAvailable() : new OpenStore();
     if (store == null) {
       throw new IllegalStateException(
@@ -50,8 +55,23 @@ public final class RunBeans {
                   : "RedisConnectionFactory")
               + ". Add one, choose another store (redis, jdbc, memory), or define an IdempotencyStore bean.");
     }
-    return new Guard(
-        store, properties.storeTimeout(), listeners.orderedStream().toList(), Time.system());
+    int maxWaiters = Objects.requireNonNullElseGet(properties.maxWaiters(), () -> defaultMaxWaiters(environment));
+    return new Guard(store, properties.storeTimeout(), maxWaiters, listeners.orderedStream().toList(), Time.system());
+  }
+
+  /** A waiter holds its request's thread, and the first call and all other requests need some too. */
+  private static int defaultMaxWaiters(ConfigurableEnvironment environment) { Binder settings = Binder.get(environment);
+    boolean virtual = Runtime.version().feature() >= 21 && settings.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false);
+    boolean servlet = environment.getPropertySources().contains("servletContextInitParams");
+ if (virtual || !servlet) {
+      return Guard.MAX_WAITERS;
+    }
+    int threads = Stream.of("tomcat.threads.max", "jetty.threads.max", "undertow.threads.worker")
+        .flatMap(name -> Stream.ofNullable(settings.bind("server." + name, Integer.class).orElse(null)))
+        .filter(count -> count > 0)
+        .findFirst()
+        .orElse(200);
+    return Math.max(1, threads / 2);
   }
 
   @Bean

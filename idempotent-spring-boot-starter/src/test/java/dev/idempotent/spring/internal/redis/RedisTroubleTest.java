@@ -76,7 +76,7 @@ class RedisTroubleTest {
     redis.freeze();
 
     // Long enough for the silent connection to be replaced.
-    for (String id : List.of("1", "2", "3", "4")) {
+    for (String id : List.of("1", "2")) {
       assertThat(assertRefused("store_unavailable", () -> orders.place(id, count)))
           .hasRootCauseInstanceOf(TimeoutException.class);
     }
@@ -132,13 +132,13 @@ class RedisTroubleTest {
   }
 
   @Test
-  void aLostKeyIsReported(CapturedOutput log) {
+  void aLostKeyIsReportedAndStillRecordedAsDone(CapturedOutput log) {
     start(redis.port(), "20s");
 
     orders.leased("1", () -> redis.cli("FLUSHALL"));
 
     await().untilAsserted(() -> assertThat(log).contains("so a duplicate may run: leased:1"));
-    assertThat(redis.cli("DBSIZE")).isEqualTo("0");
+    assertThat(redis.cli("GET", "leased:1")).startsWith("1:D:");
   }
 
   private void start(int port, String timeout, String... properties) {

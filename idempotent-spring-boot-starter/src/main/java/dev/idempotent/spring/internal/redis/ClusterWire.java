@@ -1,0 +1,126 @@
+package dev.idempotent.spring.internal.redis;
+
+import io.lettuce.core.output.ValueOutput;
+import io.lettuce.core.protocol.Command;
+
+import java.util.Map;
+import io.lettuce.core.cluster.SlotHash;
+import dev.idempotent.internal.guard.NotSentException;
+import io.lettuce.core.codec.ByteArrayCodec;
+import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import java.nio.ByteBuffer;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
+import io.lettuce.core.protocol.AsyncCommand;
+import java.util.concurrent.ConcurrentHashMap;
+import io.lettuce.core.protocol.CommandType;
+import java.util.concurrent.CompletableFuture;
+import io.lettuce.core.protocol.CommandArgs;
+
+/**
+ * A connection to a cluster. Each command goes straight to its key's master, so that those for one
+ * node share a write, and a silent node costs only its own keys. Lettuce follows redirections.
+ */
+final class ClusterWire implements Wire {
+
+  /** Longer than a time-out, since a new connection also holds up the healthy nodes. */
+  private static final Duration REPLACE_AFTER = Duration.ofSeconds(10);
+
+  private final StatefulRedisClusterConnection<byte[], byte[]> connection;
+  private final Duration timeout;
+  private final Map<String, Node> nodes = new ConcurrentHashMap<>();
+  private final ClusterWatch watch;
+  private volatile boolean stale;
+
+  ClusterWire(StatefulRedisClusterConnection<byte[], byte[]> connection, Duration timeout) {
+    this.connection = connection;
+    this.timeout = timeout;
+    this.watch = new ClusterWatch(connection, member -> node(member).wire.thenCompose(wire -> wire.send(CommandType.CLUSTER, Wire.arguments().add("NODES"))));
+  }
+
+  @Override
+  public CompletableFuture<byte @Nullable []> send(CommandType type, CommandArgs<byte[], byte[]> arguments) {
+    ByteBuffer key = arguments.getFirstEncodedKey();
+    RedisClusterNode master = key == null ? null : connection.getPartitions().getMasterBySlot(SlotHash.getSlot(key));
+    if (master == null) {
+      return sendThroughLettuce(type, arguments);
+    }
+    Node node = node(master);
+    ServerWire wire = node.opened();
+    if (node.isSilentFor(timeout)) {
+      if (node.isSilentFor(REPLACE_AFTER)) {
+        stale = true;
+      }
+      if (wire != null) {
+        wire.ping();
+      }
+      return CompletableFuture.failedFuture(new NotSentException("The cluster's node " + master.getNodeId() + " has stopped answering"));
+    }
+    return wire == null
+        ? sendThroughLettuce(type, arguments)
+        : wire.send(type, arguments).exceptionallyCompose(failure -> isRedirection(failure) ? sendThroughLettuce(type, arguments) : CompletableFuture.failedFuture(failure));
+  }
+
+  private static boolean isRedirection(Throwable failure) {
+    String message = String.valueOf(failure.getMessage());
+    return message.startsWith("MOVED ") || message.startsWith("ASK ");
+  }
+
+  private CompletableFuture<byte @Nullable []> sendThroughLettuce(CommandType type, CommandArgs<byte[], byte[]> arguments) {
+    AsyncCommand<byte[], byte[], byte @Nullable []> reply = new AsyncCommand<>(new Command<>(type, new ValueOutput<>(ByteArrayCodec.INSTANCE), arguments));
+    connection.dispatch(reply);
+    return reply;
+  }
+
+  private Node node(RedisClusterNode member) {
+    Node known = nodes.get(member.getNodeId());
+    return known != null && known.reaches(member.getUri())
+        ? known
+        : nodes.compute(member.getNodeId(), (id, old) -> old != null && old.reaches(member.getUri()) ? old : connect(member.getUri()));
+  }
+
+  private Node connect(RedisURI address) {
+    return new Node(
+        address,
+        connection.getConnectionAsync(address.getHost(), address.getPort()).thenApply(opened -> new ServerWire(opened, timeout, () -> {})),
+        System.nanoTime());
+  }
+
+  @Override
+  public void soon(Runnable task) {
+    task.run();
+  }
+
+  @Override
+  public boolean isUsable() {
+    return !stale && watch.inTouch();
+  }
+
+  @Override
+  public void close() {
+    watch.close();
+    Wire.closeQuietly(connection);
+  }
+
+  private record Node(RedisURI address, CompletableFuture<ServerWire> wire, long since) {
+
+    @Nullable ServerWire opened() {
+      return wire.isDone() && !wire.isCompletedExceptionally() ? wire.join() : null;
+    }
+
+    /** A node keeps its id when it restarts at another address. */
+    boolean reaches(RedisURI current) {
+      ServerWire open = opened();
+      return current.getPort() == address.getPort()
+          && current.getHost().equals(address.getHost())
+          && (open == null ? !wire.isDone() : !open.isClosed());
+    }
+
+    boolean isSilentFor(Duration limit) {
+      ServerWire open = opened();
+      return open == null ? System.nanoTime() - since > limit.toNanos() : open.isSilentFor(limit);
+    }
+  }
+}
