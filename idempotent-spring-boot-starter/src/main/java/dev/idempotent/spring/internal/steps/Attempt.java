@@ -104,7 +104,7 @@ final class Attempt implements Resumption.Steps {
 
   private @Nullable Object run(String name, Type type, Recording recording) throws Exception {
     try {
-      resumable.transactions().requireIdle();
+      resumable.database().requireIdle();
       Step step = recording.record(name);
       unconfirmed.remove(name);
       Object result = read(step, type);
@@ -125,8 +125,8 @@ final class Attempt implements Resumption.Steps {
           if (step == null) {
             step =
                 resumable
-                    .transactions()
-                    .run(
+                    .database()
+                    .inTransaction(
                         () -> {
                           Step done = resumable.results().write(key(), name, type, work.call());
                           writeOrWait(
@@ -162,7 +162,7 @@ final class Attempt implements Resumption.Steps {
     if (earlier != null) {
       return earlier;
     }
-    resumable.transactions().requireIdle();
+    resumable.database().requireIdle();
     if (history.isAnswered()) {
       LogFactory.getLog(Attempt.class)
           .error(
@@ -231,7 +231,7 @@ final class Attempt implements Resumption.Steps {
 
   private boolean learnsMore(Exception failure) {
     try {
-      resumable.transactions().requireIdle();
+      resumable.database().requireIdle();
       return history.refresh();
     } catch (DataAccessException unreachable) {
       failure.addSuppressed(unreachable);
@@ -277,7 +277,7 @@ final class Attempt implements Resumption.Steps {
 
   private void clearDoubt() {
     if (inDoubt) {
-      resumable.transactions().requireIdle();
+      resumable.database().requireIdle();
       history.refresh();
       inDoubt = false;
     }

@@ -8,7 +8,6 @@ import dev.idempotent.internal.guard.FormerKey;
 import dev.idempotent.spring.internal.jdbc.OperationRow;
 import dev.idempotent.spring.internal.jdbc.OperationRow.Stage;
 import dev.idempotent.spring.internal.jdbc.OperationRow.Step;
-import dev.idempotent.spring.internal.jdbc.Operations;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.time.Duration;
@@ -32,21 +31,22 @@ final class History {
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final Call call;
-  private final Operations records;
+  private final StepDatabase records;
   private final Map<String, Step> steps = new LinkedHashMap<>();
 
   /** The steps that another holder has recorded since this attempt began. */
   private final Set<String> othersSteps = new HashSet<>();
 
-  private long readAt = System.nanoTime();
+  private long readAt;
   private String key;
   private @Nullable OperationRow row;
   private @Nullable Stage stage;
 
   /** Reads the record, under this key or else under a former one that is this call's alone. */
-  History(Call call, String ownKey, Operations records) {
+  History(Call call, String ownKey, StepDatabase records) {
     this.call = call;
     this.records = records;
+    this.readAt = records.nanos();
     this.key = ownKey;
     Iterator<FormerKey> formers =
         call.otherKeys().stream()
@@ -86,7 +86,7 @@ final class History {
   boolean refresh() {
     Stage before = stage;
     Set<String> known = Set.copyOf(steps.keySet());
-    readAt = System.nanoTime();
+    readAt = records.nanos();
     Optional<OperationRow> found = records.find(key);
     if (found.isPresent() && !call.repeats(found.get().request())) {
       throw call.wording().error(ErrorCode.KEY_REUSED, null);
@@ -98,7 +98,7 @@ final class History {
 
   /** Reads the record again if so much time has passed that the key may have had another holder. */
   void refreshIfOld() {
-    if (System.nanoTime() - readAt > FRESH_NANOS) {
+    if (records.nanos() - readAt > FRESH_NANOS) {
       refresh();
     }
   }
@@ -159,7 +159,7 @@ final class History {
   }
 
   void appended(Step step) {
-    readAt = System.nanoTime();
+    readAt = records.nanos();
     steps.put(step.name(), step);
   }
 

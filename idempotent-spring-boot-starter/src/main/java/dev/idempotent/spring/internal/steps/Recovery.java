@@ -55,7 +55,7 @@ final class Recovery implements AutoCloseable {
       Duration after) {
     Operation own = resumable.operation();
     this.resumables = resumables;
-    this.records = resumable.records();
+    this.records = resumables.recordsOf(resumable);
     // It neither waits for a key nor goes on without one, whatever a client's call would do.
     this.operation =
         Operation.builder(own.name(), own.ttl())

@@ -2,21 +2,32 @@ package dev.idempotent.spring.internal.steps;
 
 import dev.idempotent.IdempotencyException;
 import dev.idempotent.internal.guard.Call;
+import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Operation;
-import dev.idempotent.spring.internal.jdbc.Operations;
-import dev.idempotent.spring.internal.tx.StepTransactions;
 import java.util.Set;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 
 /** All that the attempts of one resumable operation share. */
 record Resumable(
-    Operation operation,
-    Operations records,
-    StepTransactions transactions,
-    StepResults results,
-    Set<String> reported) {
+    Operation operation, StepDatabase database, StepResults results, Set<String> reported) {
+
+  /** Begins an attempt of the call that is on record under this key. */
+  Attempt begin(Claim claim, String key) {
+    Call call = claim.call();
+    database.requireIdle();
+    History history;
+    try {
+      history = new History(call, key, database);
+    } catch (DataAccessException unreachable) {
+      throw call.wording().error(ErrorCode.STORE_UNAVAILABLE, unreachable);
+    }
+    Attempt attempt = new Attempt(this, call, history);
+    history.obstacle().ifPresentOrElse(claim::found, () -> claim.copyReceiptTo(attempt::answer));
+    return attempt;
+  }
 
   /** Returns the refusal of an attempt that cannot go on, and logs each reason once. */
   IdempotencyException stuck(Call call, String reasonAndFix, @Nullable Throwable cause) {

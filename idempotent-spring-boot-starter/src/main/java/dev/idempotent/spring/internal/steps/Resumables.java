@@ -2,13 +2,12 @@ package dev.idempotent.spring.internal.steps;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
-import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.internal.codec.Encryption;
 import dev.idempotent.spring.internal.codec.StoredResults;
 import dev.idempotent.spring.internal.jdbc.OperationRecords;
+import dev.idempotent.spring.internal.jdbc.Operations;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
 import dev.idempotent.spring.internal.tx.Resumption;
 import dev.idempotent.spring.internal.tx.StepTransactions;
@@ -16,12 +15,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.dao.DataAccessException;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Knows each resumable operation, and begins its attempts. */
 final class Resumables implements Resumption {
   private final Map<String, Resumable> byName = new ConcurrentHashMap<>();
+  private final Map<String, JdbcStepDatabase> databases = new ConcurrentHashMap<>();
   private final OperationRecords records;
   private final Supplier<StepResults> results;
 
@@ -44,21 +43,17 @@ final class Resumables implements Resumption {
   @Override
   public void prepare(MethodTransaction transaction, Operation operation) {
     StepTransactions transactions = new StepTransactions(transaction, operation.name());
-    Resumable fresh =
-        new Resumable(
-            operation,
-            records.of(transactions.dataSource(), operation),
-            transactions,
-            results.get(),
-            ConcurrentHashMap.newKeySet());
-    if (!byName
-        .computeIfAbsent(operation.name(), name -> fresh)
-        .transactions()
-        .dataSource()
-        .equals(transactions.dataSource())) {
+    JdbcStepDatabase fresh =
+        new JdbcStepDatabase(records.of(transactions.dataSource(), operation), transactions);
+    StepResults codecs = results.get();
+    JdbcStepDatabase database = databases.computeIfAbsent(operation.name(), name -> fresh);
+    if (!database.transactions().dataSource().equals(transactions.dataSource())) {
       throw new IllegalArgumentException(
           "a resumable method of the same name commits to another database; give each its own name");
     }
+    byName.putIfAbsent(
+        operation.name(),
+        new Resumable(operation, database, codecs, ConcurrentHashMap.newKeySet()));
   }
 
   @Override
@@ -68,18 +63,11 @@ final class Resumables implements Resumption {
 
   /** Begins an attempt of the operation that is on record under this key. */
   Attempt begin(Claim claim, String key) {
-    Call call = claim.call();
-    Resumable resumable = requireNonNull(byName.get(call.operation().name()));
-    resumable.transactions().requireIdle();
-    History history;
-    try {
-      history = new History(call, key, resumable.records());
-    } catch (DataAccessException unreachable) {
-      throw call.wording().error(ErrorCode.STORE_UNAVAILABLE, unreachable);
-    }
-    Attempt attempt = new Attempt(resumable, call, history);
-    history.obstacle().ifPresentOrElse(claim::found, () -> claim.copyReceiptTo(attempt::answer));
-    return attempt;
+    return requireNonNull(byName.get(claim.call().operation().name())).begin(claim, key);
+  }
+
+  Operations recordsOf(Resumable resumable) {
+    return requireNonNull(databases.get(resumable.operation().name())).records();
   }
 
   Map<String, Resumable> byName() {

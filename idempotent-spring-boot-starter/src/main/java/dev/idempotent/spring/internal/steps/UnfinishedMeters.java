@@ -47,9 +47,9 @@ final class UnfinishedMeters implements ApplicationListener<ContextRefreshedEven
                     }));
   }
 
-  private static double read(Resumable resumable, ToLongFunction<Operations.Unfinished> part) {
-    return resumable
-        .records()
+  private double read(Resumable resumable, ToLongFunction<Operations.Unfinished> part) {
+    return resumables
+        .recordsOf(resumable)
         .unfinished()
         .handle((all, failure) -> failure == null ? part.applyAsLong(all) : Double.NaN)
         .join();
