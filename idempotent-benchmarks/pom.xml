@@ -81,6 +81,10 @@
       <artifactId>transact</artifactId>
       <version>1.1.0-m6</version>
     </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -94,7 +94,15 @@ public class Calls {
     Rig.CONTENDERS.fingerprinted(Rig.freshOrder(), LINES_1_MB);
   }
 
-  @Benchmark
+  @Benchmark public boolean clusterBare() { return ClientRig.CLUSTER.get().bare(); }
+
+@Benchmark public void clusterOurs() { ClientRig.CLUSTER.get().ours(); }
+
+@Benchmark public boolean jedisBare() { return ClientRig.JEDIS.get().bare(); }
+
+@Benchmark public void jedisOurs() { ClientRig.JEDIS.get().ours(); }
+
+@Benchmark
   public void transaction() {
     Rig.CONTENDERS.transaction(Rig.freshOrder());
   }

@@ -1,5 +1,7 @@
 package dev.idempotent.benchmarks;
 
+import dev.idempotent.servers.RedisServer;
+
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.Ending;
@@ -22,7 +24,7 @@ public final class Report {
 
   private static final List<String> PARTS =
       List.of(
-          "speed", "peers", "http", "durable", "size", "growth", "operations", "payment", "batch");
+          "speed", "peers", "clients", "tenfold", "http", "durable", "size", "growth", "operations", "payment", "batch");
 
   private Report() {}
 
@@ -37,7 +39,9 @@ public final class Report {
         switch (part) {
           case "speed" -> speed();
           case "peers" -> peers();
-          case "http" -> http();
+          case "clients" -> clients();
+ case "tenfold" -> tenfold();
+ case "http" -> http();
           case "durable" -> durable();
           case "size" -> size();
           case "operations" -> PaymentReport.growth();
@@ -66,6 +70,34 @@ public final class Report {
     for (int threads : List.of(1, 64)) {
       compare(threads, "bare", "handWritten", "pig4cloud");
     }
+  }
+
+  private static void clients() throws Exception {
+    head("Call", "Threads", "Calls/s", "Share of that client's bare loop", "Bytes allocated");
+    compare(64, "jedisBare", "jedisOurs");
+    compare(64, "clusterBare", "clusterOurs");
+
+    head("On three masters", "µs of their CPU for each call", "used_memory for each key");
+    List<RedisServer> masters = ClientRig.CLUSTER.get().masters();
+    Rig.reset();
+    double cpu = sum(masters, "used_cpu_sys", "used_cpu_user");
+    double memory = sum(masters, "used_memory");
+    for (int turn = 0; turn < 10; turn++) {
+      Rounds.once(Mode.Throughput, 64, "clusterOurs");
+    }
+    ClientRig.CLUSTER.get().guard().drain(Duration.ZERO);
+    long keys = masters.stream().mapToLong(master -> Long.parseLong(master.cli("DBSIZE"))).sum();
+    row(keys + " calls", Math.round(1e6 * (sum(masters, "used_cpu_sys", "used_cpu_user") - cpu) / (double) keys), Math.round((sum(masters, "used_memory") - memory) / (double) keys));
+  }
+
+  private static void tenfold() throws Exception {
+    head("Call", "Threads", "Calls/s", "Share of the row above that has 1", "Bytes allocated");
+    compare(10, "bare", "ours");
+    compare(640, "bare", "ours", "replayFirst");
+    compare(640, "bareDuplicate", "oursDuplicate");
+    compare(640, "transaction", "durable");
+    compare(640, "jedisBare", "jedisOurs");
+    compare(640, "clusterBare", "clusterOurs");
   }
 
   private static void durable() throws Exception {
@@ -204,16 +236,17 @@ public final class Report {
   }
 
   private static double redisCpuSeconds() {
-    return info("used_cpu_sys") + info("used_cpu_user");
+    return sum(List.of(Rig.REDIS), "used_cpu_sys", "used_cpu_user");
   }
 
   private static long redisInfo(String name) {
-    return (long) info(name);
+    return (long) info(Rig.REDIS, name); }
+
+  private static double sum(List<RedisServer> servers, String... names) {
+    return servers.stream().flatMapToDouble(server -> Stream.of(names).mapToDouble(name -> info(server, name))).sum();
   }
 
-  private static double info(String name) {
-    return Double.parseDouble(
-        Rig.REDIS
+  private static double info(RedisServer server, String name) { return Double.parseDouble(server
             .cli("INFO")
             .lines()
             .filter(line -> line.startsWith(name + ":"))

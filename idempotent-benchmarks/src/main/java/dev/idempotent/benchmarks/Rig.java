@@ -1,5 +1,8 @@
 package dev.idempotent.benchmarks;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
+
 import com.pig4cloud.plugin.idempotent.aspect.IdempotentAspect;
 import com.pig4cloud.plugin.idempotent.expression.ExpressionResolver;
 import dev.idempotent.faults.HandWrittenAspect;
@@ -38,7 +41,9 @@ final class Rig {
       APP.getBean(OperationRecords.class)
           .of(APP.getBean(DataSource.class), Operation.builder("pay", TTL).build());
 
-  private Rig() {}
+  static final List<ClientRig> OTHERS = new CopyOnWriteArrayList<>();
+
+ private Rig() {}
 
   /**
    * Returns an order with a fresh UUID; not a secure one, whose generator would be the bottleneck.
@@ -51,7 +56,7 @@ final class Rig {
   /** Lets background writes end, then empties Redis. */
   static void reset() throws InterruptedException {
     GUARD.drain(Duration.ZERO);
-    REDIS.cli("FLUSHALL", "SYNC");
+    REDIS.cli("FLUSHALL", "SYNC"); for (ClientRig other : OTHERS) { other.reset(); }
   }
 
   private static ConfigurableApplicationContext start() {

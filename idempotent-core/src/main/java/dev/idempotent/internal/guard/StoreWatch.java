@@ -21,8 +21,8 @@ final class StoreWatch {
 
   private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-  /** So many claims may be unanswered however slow the store is. */
-  private static final int ALWAYS_ALLOWED = 64;
+  /** So many operations may be unanswered however slow the store is. */
+  private static final int ALWAYS_ALLOWED = 128;
 
   private final IdempotencyStore store;
   private final Ticker ticker;
@@ -65,11 +65,11 @@ final class StoreWatch {
     return failures.get() < FAILURES_IN_AN_OUTAGE && !overloaded;
   }
 
-  void claimSent() { unanswered.increment(); }
+  void sent() { unanswered.increment(); }
 
-void claimEnded(boolean answered) { unanswered.decrement(); if (answered) { newAnswers.increment(); } }
+void answered() { unanswered.decrement(); newAnswers.increment(); recovered(); }
 
-  void failed(String key, long nanos) {
+  void failed(String key, long nanos) { unanswered.decrement();
     failedKey = key;
     failures.updateAndGet(StoreWatch::oneMore);
     if (nanos >= Math.min(SLOW_NANOS, timeout / 2)) {
@@ -82,8 +82,7 @@ void claimEnded(boolean answered) { unanswered.decrement(); if (answered) { newA
     return Math.min(count + 1, FAILURES_IN_AN_OUTAGE);
   }
 
-  void answered() {
-    if (failures.get() > 0 || slowFailures.get() > 0) {
+  private void recovered() { if (failures.get() > 0 || slowFailures.get() > 0) {
       failures.set(0);
       slowFailures.set(0);
     }
@@ -91,7 +90,7 @@ void claimEnded(boolean answered) { unanswered.decrement(); if (answered) { newA
 
   /** Takes how long the oldest unanswered operation has waited, and returns whether work remains. */
   boolean tick(long now, long longestWait) {
-    // About as many claims as the store has answered in the last half of a time-out.
+    // About as many as the store has answered in the last half of a time-out.
     recentAnswers *= Math.exp((lastTick - now) / (0.5 * timeout));
     recentAnswers += (double) newAnswers.sumThenReset();
     lastTick = now;
@@ -111,8 +110,7 @@ void claimEnded(boolean answered) { unanswered.decrement(); if (answered) { newA
     TimedStore.send(() -> store.find(failedKey + "#" + probes++))
         .thenRun(
             () -> {
-              if (ticker.now() - now < timeout) {
-                answered();
+              if (ticker.now() - now < timeout) { recovered();
               }
             });
   }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks only pass outcomes on.
 final class TimedStore implements IdempotencyStore, AutoCloseable {
 
-  private static final String CLAIM = "claim";
+  
 
  private final IdempotencyStore store;
   private final Duration timeout;
@@ -66,17 +66,17 @@ boolean isAvailable() { return watch.isAvailable(); }
    */
   CompletableFuture<Optional<Entry>> claim(
       String key, long owner, Duration hold, Runnable takeBack) {
-    Throwable refusal = refusal(CLAIM);
+    Throwable refusal = refusal("claim");
     if (refusal != null) {
       return CompletableFuture.failedFuture(refusal);
     }
     CompletableFuture<Optional<Entry>> sent = send(() -> store.claim(key, owner, hold));
-    return takenBackIfFailed(limit(CLAIM, key, sent), sent, takeBack);
+    return takenBackIfFailed(limit("claim", key, sent), sent, takeBack);
   }
 
   /** Claims for a call that has already run, so it is never refused. */
   CompletableFuture<Optional<Entry>> reclaim(String key, long owner, Duration hold) {
-    return closed ? CompletableFuture.failedFuture(shutDown()) : limit(CLAIM, key, send(() -> store.claim(key, owner, hold)));
+    return closed ? CompletableFuture.failedFuture(shutDown()) : limit("claim", key, send(() -> store.claim(key, owner, hold)));
   }
 
   private static <T> CompletableFuture<T> takenBackIfFailed(
@@ -97,13 +97,13 @@ boolean isAvailable() { return watch.isAvailable(); }
   /** The same for several keys, which count as one operation. */
   List<CompletableFuture<Optional<Entry>>> claimAll(
       List<String> keys, long owner, Duration hold, Consumer<String> takeBack) {
-    Throwable refusal = refusal(CLAIM);
+    Throwable refusal = refusal("claim");
     if (refusal != null) {
       return Collections.nCopies(keys.size(), CompletableFuture.failedFuture(refusal));
     }
     List<CompletableFuture<Optional<Entry>>> sent =
         sendAll(keys.size(), () -> store.claimAll(keys, owner, hold));
-    List<CompletableFuture<Optional<Entry>>> answers = limitAll(CLAIM, keys.get(0), sent);
+    List<CompletableFuture<Optional<Entry>>> answers = limitAll("claim", keys.get(0), sent);
     return IntStream.range(0, keys.size())
         .mapToObj(i -> takenBackIfFailed(answers.get(i), sent.get(i), () -> takeBack.accept(keys.get(i))))
         .toList();
@@ -176,7 +176,7 @@ boolean isAvailable() { return watch.isAvailable(); }
   }
 
   private <T> CompletableFuture<T> limit(String command, String key, CompletableFuture<T> sent) { Pending<T> operation = new Pending<>(command, key);
- if (command.equals(CLAIM)) { watch.claimSent(); }
+ watch.sent();
     sent.whenComplete(operation::end);
     if (!operation.answer.isDone()) {
       pending.add(operation);
@@ -224,7 +224,7 @@ boolean isAvailable() { return watch.isAvailable(); }
         return;
       }
       Throwable cause = failure == null ? null : Causes.unwrap(failure);
-      long nanos = ticker.now() - start; if (command.equals(CLAIM)) { watch.claimEnded(cause == null); }
+      long nanos = ticker.now() - start; 
 listener.storeCalled(command, nanos, cause); if (cause == null) { watch.answered(); answer.complete(value); } else { watch.failed(key, nanos);
         answer.completeExceptionally(cause);
       }

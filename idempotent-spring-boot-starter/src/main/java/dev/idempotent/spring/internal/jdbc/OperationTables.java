@@ -25,14 +25,16 @@ final class OperationTables {
       "id, format_version, key_text, name, state, request, receipt, failures, started_at, due_at, expires_at";
   private static final String STEP = "operation_id, ordinal, name, type_shape, result";
 
-  /** Applications that share the tables are told apart by their keys' prefix. */
+  private static final String INSERT_STEP = "INSERT INTO idempotent_step (" + STEP + ") VALUES (?, ?, ?, ?, ?)";
+
+ /** Applications that share the tables are told apart by their keys' prefix. */
   private static final String OWN = "state = 'U' AND name = ? AND LEFT(key_text, ?) = ?";
 
   private final Table statements;
   private final String now;
   private final String select;
   private final String insert;
-  private final String finish;
+  private final String insertBoth; private final String finish;
 
   OperationTables(Table statements) {
     this.statements = statements;
@@ -43,7 +45,7 @@ final class OperationTables {
     this.insert =
         "INSERT INTO idempotent_operation (%s) VALUES (?, %s, ?, ?, 'U', ?, ?, 0, %s, %s + ?, 0)"
             .formatted(OPERATION, FORMAT_VERSION, now, now);
-    this.finish =
+    this.insertBoth = "WITH opened AS (" + insert + ") " + INSERT_STEP; this.finish =
         "UPDATE idempotent_operation SET state = ?, receipt = ?, due_at = %s + ?, expires_at = %s + ? WHERE id = ? AND state <> 'A' AND NOT EXISTS (SELECT 1 FROM idempotent_step WHERE operation_id = ? AND ordinal = ?)"
             .formatted(now, now);
   }
@@ -95,11 +97,19 @@ final class OperationTables {
     return update(connection, insert, row.id(), row.key(), name, request, NONE, dueIn.toMillis());
   }
 
+  /** Inserts an operation and its first step, on PostgreSQL with one statement. */
+  boolean insertWith(Connection connection, Row row, String name, byte[] request, Duration dueIn, Step first) throws SQLException {
+    if (statements.dialect != Dialect.POSTGRESQL) {
+      return insert(connection, row, name, request, dueIn) && insert(connection, row, 0, first);
+    }
+    return update(connection, insertBoth, row.id(), row.key(), name, request, NONE, dueIn.toMillis(), row.id(), 0, first.name(), first.shape(), first.result());
+  }
+
   /** Fails if another step has this place, or the operation is not on record. */
   boolean insert(Connection connection, Row row, int ordinal, Step step) throws SQLException {
     return update(
         connection,
-        "INSERT INTO idempotent_step (" + STEP + ") VALUES (?, ?, ?, ?, ?)",
+        INSERT_STEP,
         row.id(),
         ordinal,
         step.name(),

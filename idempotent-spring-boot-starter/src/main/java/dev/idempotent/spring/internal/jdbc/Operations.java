@@ -64,6 +64,11 @@ public final class Operations {
                 connection, Row.operation(key), name, request, properties.recovery().after()));
   }
 
+  /** The same, together with its first step. */
+  public void openWith(String key, byte[] request, Step first) {
+    write(connection -> tables.insertWith(connection, Row.operation(key), name, request, properties.recovery().after(), first));
+  }
+
   /** Makes a finished call unfinished again; false if it has an answer by now, or is gone. */
   public boolean reopen(String key) {
     return write(

@@ -129,11 +129,7 @@ final class Attempt implements Resumption.Steps {
                     .inTransaction(
                         () -> {
                           Step done = resumable.results().write(key(), name, type, work.call());
-                          writeOrWait(
-                              () -> {
-                                history.open();
-                                history.append(done);
-                              });
+                          writeOrWait(() -> history.openAndAppend(done));
                           inDoubt = true;
                           return done;
                         });

@@ -149,6 +149,16 @@ final class History {
     }
   }
 
+  /** Does both in one round trip where it can. */
+  void openAndAppend(Step step) {
+    if (stage == null) {
+      records.openWith(key, call.receiptFor(null), step);
+    } else {
+      open();
+      append(step);
+    }
+  }
+
   void append(Step step) {
     records.append(key, steps.size(), step);
   }

@@ -22,6 +22,11 @@ public interface StepDatabase {
 
   void open(String key, byte[] request);
 
+  default void openWith(String key, byte[] request, Step first) {
+    open(key, request);
+    append(key, 0, first);
+  }
+
   boolean reopen(String key);
 
   void append(String key, int ordinal, Step step);

@@ -1,0 +1,66 @@
+package dev.idempotent.benchmarks;
+
+import org.springframework.context.ConfigurableApplicationContext;
+import java.time.Duration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.annotation.Import;
+import dev.idempotent.servers.RedisServer;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import dev.idempotent.servers.RedisCluster;
+import java.util.List;
+import java.util.function.Supplier;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.Idempotent;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The plain call and its bare loop on another Redis client or topology, started at first use. */
+record ClientRig(List<RedisServer> masters, Guard guard, Plain plain, StringRedisTemplate template) {
+
+  static final Supplier<ClientRig> CLUSTER =
+      SingletonSupplier.of(
+          () -> {
+            RedisCluster cluster = RedisCluster.start();
+            return start(cluster.masters(), "spring.data.redis.cluster.nodes=" + String.join(",", cluster.nodes()));
+          });
+
+  static final Supplier<ClientRig> JEDIS =
+      SingletonSupplier.of(
+          () -> start(List.of(Rig.REDIS), "spring.data.redis.client-type=jedis", "spring.data.redis.host=" + Rig.REDIS.host(), "spring.data.redis.port=" + Rig.REDIS.port()));
+
+  private static ClientRig start(List<RedisServer> masters, String... properties) {
+    ConfigurableApplicationContext app =
+        new SpringApplicationBuilder(Beans.class)
+            .web(WebApplicationType.NONE)
+            .properties("logging.level.root=error", "spring.main.banner-mode=off")
+            .properties(properties)
+            .run();
+    ClientRig rig = new ClientRig(masters, app.getBean(Guard.class), app.getBean(Plain.class), app.getBean(StringRedisTemplate.class));
+    Rig.OTHERS.add(rig);
+    return rig;
+  }
+
+  void ours() {
+    plain.place(Rig.freshOrder());
+  }
+
+  boolean bare() {
+    return Boolean.TRUE.equals(template.opsForValue().setIfAbsent("idem:" + Rig.freshOrder().no(), "1", Rig.TTL));
+  }
+
+  void reset() throws InterruptedException {
+    guard.drain(Duration.ZERO);
+    masters.forEach(master -> master.cli("FLUSHALL", "SYNC"));
+  }
+
+  static class Plain {
+    @Idempotent(key = "#order.no")
+    public void place(Contenders.Order order) {}
+  }
+
+  @EnableAutoConfiguration(exclude = DataSourceAutoConfiguration.class)
+  @Import(Plain.class)
+  static class Beans {}
+}
