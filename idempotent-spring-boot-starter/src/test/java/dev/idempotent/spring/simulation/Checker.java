@@ -72,6 +72,8 @@ final class Checker {
     Tenure own = run.admitting();
     if (own == null && !(run.operation.proceedOnStoreFailure() && mayBeRefused(run))) {
       scheduler.violated("A call ran without a claim: " + run);
+    } else if (own == null && run.toldTaken) {
+      scheduler.violated("A call proceeded although the store had said that its key is taken: " + run);
     }
     if (own != null && run.metAnother) {
       scheduler.saw(Sight.WAITER_RUNS);

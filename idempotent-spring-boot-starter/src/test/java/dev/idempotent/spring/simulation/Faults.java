@@ -28,7 +28,13 @@ final class Faults {
     for (long left = scheduler.between(0, 5); left > 0; left--) {
       scheduler.after(scheduler.between(0, span), this::strike);
     }
-    if (scheduler.chance(0.04)) {
+    if (scheduler.chance(0.2)) {
+      world.store.network.disturb(null, OF_STORE, 0.1, span);
+    }
+    if (scheduler.chance(0.4)) {
+      world.database.network.disturb(null, OF_DATABASE, 0.1, span);
+    }
+    if (scheduler.chance(0.03)) {
       scheduler.after(scheduler.between(0, span / 2), this::overload);
     }
   }
@@ -44,15 +50,22 @@ final class Faults {
             case 2 -> world.store.lose(request.key);
             default -> disturb(request.instance);
           }
+          // A rival comes at once, or just as the claim expires.
+          long wait = scheduler.chance(0.5) ? 0 : Math.min(request.hold(), 2 * SECOND);
+          scheduler.after(wait + scheduler.between(0, 20 * MS), () -> world.call(request.key));
         });
   }
 
   private void strike() {
     Instance victim = world.anyInstance();
-    switch (scheduler.random.nextInt(10)) {
+    switch (scheduler.random.nextInt(11)) {
       case 0 -> world.kill(victim);
       case 1 -> victim.freeze(length());
       case 2 -> world.keys.forEach(world.store::lose);
+      case 5 -> {
+        long lag = length();
+        world.keys.forEach(key -> world.store.failOver(key, lag));
+      }
       case 3 -> {
         long time = length();
         scheduler.trace(() -> "FAULT the store is full for " + time / MS + " ms");
@@ -93,7 +106,8 @@ final class Faults {
         callUntil(end);
       }
     } else {
-      for (long at = 0; at < time; at += (long) (Server.SERVICE / 1.7)) {
+      long pause = (long) (Server.SERVICE / scheduler.oneOf(List.of(1.7, 1.7, 5.0)));
+      for (long at = 0; at < time; at += pause) {
         scheduler.after(at, () -> world.callFresh(() -> {}));
       }
     }

@@ -37,6 +37,9 @@ final class Request {
   /** What the reply to its last claim showed: its own tenure, or another's. */
   @Nullable Tenure found;
 
+  /** Whether the last that the store has said of its key is that another call has it. */
+  boolean toldTaken;
+
   boolean metAnother;
   boolean lostDatabase;
   boolean reportedLost;

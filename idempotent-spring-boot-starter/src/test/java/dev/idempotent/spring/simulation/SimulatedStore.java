@@ -73,6 +73,25 @@ final class SimulatedStore {
     }
   }
 
+  /** A replica takes over, and lacks the key's last write if that is newer than {@code lag}. */
+  void failOver(String key, long lag) {
+    List<Tenure> all = tenuresOf(key);
+    long now = scheduler.now();
+    Tenure last = all.isEmpty() ? null : all.get(all.size() - 1);
+    if (last == null || last.from > now - lag) {
+      lose(key);
+    } else if (last.runningUntil < now && last.runningUntil > now - lag && last.end != Tenure.End.LOST) {
+      lose(key);
+      scheduler.trace(() -> "FAULT a replica still has " + last.holder + " running");
+      Duration life = Duration.ofMillis(last.holder.hold() / MS / 2);
+      data.claim(key, last.owner, life).join();
+      Tenure revived = new Tenure(last.holder, last.owner, now, true);
+      revived.written(State.RUNNING, now, life);
+      all.add(revived);
+      scheduler.saw(Sight.FAILOVER_REVIVES_CLAIM);
+    }
+  }
+
   private @Nullable Tenure current(String key) {
     List<Tenure> all = tenuresOf(key);
     Tenure last = all.isEmpty() ? null : all.get(all.size() - 1);
@@ -201,7 +220,10 @@ final class SimulatedStore {
       Request sender = senders.get(key);
       if (sender != null && !sender.decided) {
         sender.found = tenure;
-        sender.metAnother |= tenure != null && !tenure.holder.equals(sender);
+        if (tenure != null) {
+          sender.toldTaken = !tenure.holder.equals(sender);
+          sender.metAnother |= sender.toldTaken;
+        }
       }
     }
 
@@ -255,7 +277,20 @@ final class SimulatedStore {
 
     @Override
     public CompletableFuture<Optional<Entry>> find(String key) {
-      return network.send(instance, () -> "find " + key, false, late -> data.find(key));
+      return network.send(instance, () -> "find " + key, false, late -> data.find(key))
+          .thenApply(
+              found -> {
+                if (found.isEmpty()) {
+                  toldFree(key);
+                }
+                return found;
+              });
+    }
+
+    private void toldFree(String key) {
+      for (Request each : senders.values()) {
+        each.toldTaken &= !(each.instance.equals(instance) && each.key.equals(key));
+      }
     }
 
     @Override

@@ -15,7 +15,7 @@ final class Tenure {
   final long owner;
   final long from;
 
-  /** Whether the claim arrived after its sender had stopped waiting for it. */
+  /** Whether its holder cannot know of it: the claim came late, or a failover revived it. */
   final boolean late;
 
   State state = State.RUNNING;

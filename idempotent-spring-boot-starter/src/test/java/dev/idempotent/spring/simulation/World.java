@@ -67,13 +67,13 @@ final class World {
     switch (scheduler.random.nextInt(4)) {
       case 0 -> builder.keepOn(List.of(Script.Doubt.class));
       case 1 -> builder.keepOn(List.of(Script.Doubt.class)).lease(lease);
-      case 2 -> builder.lease(lease).durable(true).proceedOnStoreFailure(scheduler.chance(0.3));
+      case 2 -> builder.lease(lease).durable(true);
       default -> builder.lease(lease).resumable(true);
     }
     if (scheduler.chance(0.3)) {
       builder.waitFor(Duration.ofMillis(scheduler.between(50, 800)));
     }
-    return builder.build();
+    return builder.proceedOnStoreFailure(scheduler.chance(0.2)).build();
   }
 
   /** Plays the history, up to its first violation. */
@@ -84,8 +84,8 @@ final class World {
     }
     long span = scheduler.between(200 * MS, 2_500 * MS);
     faults.plan(span);
-    for (long left = scheduler.between(3, 9); left > 0; left--) {
-      scheduler.after(scheduler.between(0, span), this::anyCall);
+    for (long left = scheduler.between(2, 7); left > 0; left--) {
+      scheduler.after(scheduler.between(0, span), () -> call(scheduler.oneOf(keys)));
     }
     rest(0, "calls under faults", () -> {});
     rest(0, "a retry of each key", () -> keys.forEach(this::retry));
@@ -147,9 +147,8 @@ final class World {
     return new Request(++requests, on.instance, of, key, scheduler.now());
   }
 
-  private void anyCall() {
+  void call(String key) {
     Callers on = anyCallers();
-    String key = scheduler.oneOf(keys);
     on.instance.after(
         0,
         () -> {
@@ -177,7 +176,7 @@ final class World {
     if (operation.comparesRequests() && scheduler.chance(0.1)) {
       request.asks = "another";
     }
-    if (scheduler.chance(0.15)) {
+    if (requests < 20 && scheduler.chance(operation.isRecorded() ? 0.3 : 0.15)) {
       faults.aimAt(request);
     }
     return request;
