@@ -1,5 +1,7 @@
 package dev.idempotent.spring.simulation;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.idempotent.store.State;
 import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
@@ -238,7 +240,7 @@ final class Checker {
   }
 
   private boolean isDuplicate(Request request) {
-    if (request.found != null && request.found.runningUntil > request.sentAt + NOTICE) {
+    if (!request.hasRun() && request.found != null && request.found.runningUntil > request.sentAt + NOTICE) {
       scheduler.saw(Sight.WAITER_GETS_OUTCOME);
     }
     return isDone(request, run -> true, null)
@@ -275,7 +277,15 @@ final class Checker {
         isTroubled(request.instance, request.sentAt) || mayBeRefused(request);
     long since = troubled ? request.sentAt : Math.max(request.sentAt, now - NOTICE);
     return (troubled || now - request.sentAt >= waitFor)
-        && store.tenuresOf(request.key).stream().anyMatch(each -> each.runningUntil >= since);
+        && store.tenuresOf(request.key).stream()
+            .anyMatch(
+                each ->
+                    each.runningUntil >= since
+                        // Without the store, an instance goes by what it holds itself.
+                        || (troubled
+                            && each.holder.instance.equals(request.instance)
+                            && !each.holder.equals(request)
+                            && each.holder.answeredAt >= since));
   }
 
   private boolean anyRun(Request request, Predicate<Request> such) {
@@ -292,11 +302,34 @@ final class Checker {
     return true;
   }
 
+  /** A completion that finds its key gone takes it again, unless somebody else has it. */
+  private void requireOutcomeKept(Request run) {
+    long from = run.endedAt;
+    long to = from + BACKGROUND_COMPLETION;
+    if (requireNonNull(run.admitting()).until >= from
+        || run.instance.trouble.touch(from, to)
+        || overload.touch(from, to)
+        || store.full.touch(from, to)) {
+      return;
+    }
+    for (Tenure each : store.tenuresOf(run.key)) {
+      if (each.from <= to && each.until >= from) {
+        if (each.holder.equals(run)) {
+          scheduler.saw(Sight.LOST_KEY_REGAINED);
+        }
+        return;
+      }
+    }
+    scheduler.violated("A key that was gone stayed free although its call succeeded: " + run);
+  }
+
   /** Nothing is left to happen. */
   void atRest() {
     for (Request request : requests) {
       if (request.answeredAt == NEVER && request.instance.isAlive()) {
         scheduler.violated("A call never ends: " + request);
+      } else if (request.effect == Effect.DONE && request.admitting() != null) {
+        requireOutcomeKept(request);
       }
     }
     overtaken.forEach(

@@ -73,7 +73,7 @@ final class Faults {
       }
       case 4 -> {
         scheduler.trace(() -> "FAULT the database is slow");
-        world.database.network.server.slowFor(length());
+        world.database.network.server.slowFor(length(), 20 * MS);
       }
       default -> disturb(scheduler.chance(0.5) ? victim : null);
     }
@@ -96,17 +96,21 @@ final class Faults {
 
   /** Offers the store more claims than it can serve, for longer than a lease. */
   private void overload() {
-    long time = scheduler.between(SECOND, 3 * SECOND);
+    // A guard always lets a few dozen claims through, so only a fast store can stand a large excess.
+    // Such a history is costly, and therefore rare.
+    boolean fast = scheduler.chance(0.1);
+    long service = fast ? 2 * MS : 20 * MS;
+    long time = scheduler.between(SECOND, 2 * SECOND);
     long end = scheduler.now() + time;
-    boolean patient = scheduler.chance(0.5);
+    
     scheduler.trace(() -> "FAULT the store is overloaded for " + time / MS + " ms");
-    world.store.network.server.slowFor(time);
-    if (patient) {
+    world.store.network.server.slowFor(time, service);
+    if (!fast && scheduler.chance(0.5)) {
       for (int client = 0; client < 4; client++) {
         callUntil(end);
       }
     } else {
-      long pause = (long) (Server.SERVICE / scheduler.oneOf(List.of(1.7, 1.7, 5.0)));
+      long pause = (long) (service / (fast ? 4 : 1.7));
       for (long at = 0; at < time; at += pause) {
         scheduler.after(at, () -> world.callFresh(() -> {}));
       }

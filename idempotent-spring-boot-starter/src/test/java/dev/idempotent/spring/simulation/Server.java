@@ -5,7 +5,7 @@ import java.util.Deque;
 
 /** A server's capacity. While it is slow, it serves one command at a time, in order of arrival. */
 final class Server {
-  static final long SERVICE = 20 * Scheduler.MS;
+  
 
   /** When it was slow, or had a backlog. */
   final Spans busy = new Spans();
@@ -15,6 +15,7 @@ final class Server {
   private final Deque<Runnable> queue = new ArrayDeque<>();
   private final Deque<Runnable> ahead = new ArrayDeque<>();
   private long slowUntil;
+  private long service;
   private boolean serving;
 
   Server(Scheduler scheduler, boolean claimsFirst) {
@@ -22,9 +23,10 @@ final class Server {
     this.claimsFirst = claimsFirst;
   }
 
-  void slowFor(long time) {
+  void slowFor(long time, long perCommand) {
+    service = perCommand;
     slowUntil = Math.max(slowUntil, scheduler.now() + time);
-    busy.add(scheduler.now(), slowUntil + SERVICE);
+    busy.add(scheduler.now(), slowUntil + service);
   }
 
   void accept(boolean isClaim, Runnable command) {
@@ -40,7 +42,7 @@ final class Server {
       Runnable next = (ahead.isEmpty() ? queue : ahead).remove();
       if (scheduler.now() < slowUntil) {
         scheduler.after(
-            SERVICE,
+            service,
             () -> {
               next.run();
               serve();
