@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.internal.guard.Hash;
 import dev.idempotent.spring.internal.key.JsonContent;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -12,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.security.MessageDigest;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,9 +26,12 @@ final class BodyDigest extends OutputStream {
   private static final Pattern CHARSET =
       Pattern.compile("(?i);\\s*+charset=\"?+(?!utf)([a-z0-9][\\w.:-]*+)");
 
-  private final MessageDigest bytes = Hash.digest();
-  private @Nullable ByteArrayOutputStream json;
   private final @Nullable Charset otherCharset;
+
+  /** Holds JSON until it is whole, since one that is malformed or too long counts by its bytes. */
+  private byte @Nullable [] json;
+
+  private @Nullable MessageDigest bytes;
   private @Nullable String finished;
   private @Nullable String former;
   private long length;
@@ -40,7 +43,7 @@ final class BodyDigest extends OutputStream {
             ? Charset.forName(charset.group(1))
             : null;
     if (JsonContent.isJson(contentType)) {
-      json = new ByteArrayOutputStream();
+      json = new byte[0];
     }
   }
 
@@ -59,24 +62,43 @@ final class BodyDigest extends OutputStream {
   }
 
   @Override
-  public void write(byte[] chunk, int offset, int length) {
-    bytes.update(chunk, offset, length);
-    this.length += length;
-    if (json != null && length <= MAX_BUFFERED - json.size()) {
-      json.write(chunk, offset, length);
+  public void write(byte[] chunk, int offset, int count) {
+    write(ByteBuffer.wrap(chunk, offset, count));
+  }
+
+  void write(ByteBuffer chunk) {
+    int count = chunk.remaining();
+    if (json != null && count <= MAX_BUFFERED - length) {
+      int size = (int) length + count;
+      if (size > json.length) {
+        json = Arrays.copyOf(json, Math.min(MAX_BUFFERED, Math.max(size, 2 * json.length)));
+      }
+      chunk.get(json, (int) length, count);
     } else {
+      byBytes().update(chunk);
+    }
+    length += count;
+  }
+
+  /** Gives up on reading it as JSON. */
+  private MessageDigest byBytes() {
+    if (bytes == null) {
+      bytes = Hash.digest();
+    }
+    if (json != null) {
+      bytes.update(json, 0, (int) length);
       json = null;
     }
+    return bytes;
   }
 
   /** Returns the hash of what was written until this was first called. */
   String finish() {
     if (finished == null) {
-      byte[] text = json == null ? null : json.toByteArray();
+      byte[] text = json;
+      String value = text == null ? null : JsonContent.fingerprint(text, (int) length);
+      former = value != null ? value : Hash.text(byBytes().digest());
       json = null;
-      former =
-          Objects.requireNonNullElse(
-              text == null ? null : JsonContent.fingerprint(text), Hash.text(bytes.digest()));
       finished =
           Objects.requireNonNullElse(
               text == null || otherCharset == null ? null : inCharset(text, otherCharset), former);
@@ -94,10 +116,10 @@ final class BodyDigest extends OutputStream {
     return length;
   }
 
-  private static @Nullable String inCharset(byte[] text, Charset charset) {
+  private @Nullable String inCharset(byte[] text, Charset charset) {
     try {
       return JsonContent.fingerprint(
-          charset.newDecoder().decode(ByteBuffer.wrap(text)).toString().getBytes(UTF_8));
+          charset.newDecoder().decode(ByteBuffer.wrap(text, 0, (int) length)).toString().getBytes(UTF_8));
     } catch (CharacterCodingException malformed) {
       return null;
     }

@@ -126,8 +126,9 @@ final class ReactiveDigestedRequest extends ServerHttpRequestDecorator {
 
   /** Does not move the chunk's read position: the handler gets the very same chunk. */
   private static void add(DataBuffer chunk, BodyDigest digest) {
-    byte[] bytes = ReactiveRecordedResponse.copy(chunk);
-    digest.write(bytes, 0, bytes.length);
+    try (DataBuffer.ByteBufferIterator bytes = chunk.readableByteBuffers()) {
+      bytes.forEachRemaining(digest::write);
+    }
   }
 
   private boolean isA(String type) {

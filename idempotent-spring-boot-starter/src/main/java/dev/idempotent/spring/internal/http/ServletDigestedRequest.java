@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -109,7 +110,7 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
     }
     Body rest = requireNonNull(furthest());
     hashed = rest;
-    byte[] ahead = rest.readNBytes(BodyDigest.MAX_BUFFERED + 1);
+    byte[] ahead = rest.readAhead();
     streamed = ahead.length > BodyDigest.MAX_BUFFERED;
     // The server has used a form's body up for the parameters. Spring can put it together again.
     rest.ahead =
@@ -198,6 +199,17 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
     Body(ServletInputStream source, BodyDigest digest) {
       this.source = source;
       this.digest = digest;
+    }
+
+    /** Reads a byte more than may be kept. Most often nothing is left, which takes no buffer. */
+    byte[] readAhead() throws IOException {
+      int first = read();
+      if (first < 0) {
+        return new byte[0];
+      }
+      PushbackInputStream all = new PushbackInputStream(this);
+      all.unread(first);
+      return all.readNBytes(BodyDigest.MAX_BUFFERED + 1);
     }
 
     @Override

@@ -6,7 +6,6 @@ import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.SentRequest;
 import dev.idempotent.spring.internal.run.SentRequests;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Method;
@@ -67,8 +66,8 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
         return request.fields().hash(wanted);
       }
       if (wanted.body() == SentRequest.Body.BOUND) {
-        return request.getAttribute(DIGEST) instanceof BodyDigest body
-            ? new RequestFingerprint("").body(body).hash(wanted)
+        return request.getAttribute(DIGEST) instanceof BoundBody body
+            ? new RequestFingerprint("").body(body.whole()).hash(wanted)
             : null;
       }
       if (!SentRequest.hasBody(request.getContentLengthLong(), request::getHeader)
@@ -154,15 +153,13 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
       Class<? extends HttpMessageConverter<?>> converter)
       throws IOException {
     BodyDigest digest = new BodyDigest(message.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE));
-    byte[] body = message.getBody().readAllBytes();
-    digest.write(body);
+    BoundBody body = new BoundBody(message.getBody(), digest);
     RequestContextHolder.currentRequestAttributes()
-        .setAttribute(DIGEST, digest, RequestAttributes.SCOPE_REQUEST);
-    InputStream again = new ByteArrayInputStream(body);
+        .setAttribute(DIGEST, body, RequestAttributes.SCOPE_REQUEST);
     return new HttpInputMessage() {
       @Override
       public InputStream getBody() {
-        return again;
+        return body;
       }
 
       @Override
@@ -170,5 +167,44 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
         return message.getHeaders();
       }
     };
+  }
+
+  /** Is hashed as the converter reads it. Closing it does nothing, since its end is needed. */
+  private static final class BoundBody extends InputStream {
+
+    private final InputStream source;
+    private final BodyDigest digest;
+
+    BoundBody(InputStream source, BodyDigest digest) {
+      this.source = source;
+      this.digest = digest;
+    }
+
+    @Override
+    public int read() throws IOException {
+      int next = source.read();
+      if (next >= 0) {
+        digest.write(next);
+      }
+      return next;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) throws IOException {
+      int count = source.read(target, offset, length);
+      digest.write(target, offset, Math.max(count, 0));
+      return count;
+    }
+
+    @Override
+    public int available() throws IOException {
+      return source.available();
+    }
+
+    /** A converter may stop before the end. */
+    BodyDigest whole() throws IOException {
+      source.transferTo(digest);
+      return digest;
+    }
   }
 }

@@ -1,8 +1,10 @@
 package dev.idempotent.spring.internal.key;
 
+import dev.idempotent.NotInFingerprint;
 import dev.idempotent.spring.internal.compat.ConstructorStamps;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.security.Principal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -13,6 +15,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.InputStreamSource;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -21,9 +24,13 @@ import org.springframework.util.ReflectionUtils;
  * where the fields of the application's own classes are opened.
  *
  * @param stamps the fields that a constructor fills from the clock or a random source
+ * @param counted the fields that are not marked {@link NotInFingerprint}
+ * @param plain whether its objects count by their fields and by nothing else
  */
+@SuppressWarnings("ArrayRecordComponent") // Layouts are never compared.
 record ClassLayout(
-    Kind kind, String name, List<Field> fields, Set<Field> stamps, StandIns.Library library) {
+    Kind kind, String name, List<Field> fields, Set<Field> stamps, StandIns.Library library,
+    byte[] encodedName, CountedField[] counted, boolean plain) {
 
   enum Kind {
     /** Part of the framework's machinery, not of what was asked. */
@@ -96,12 +103,23 @@ record ClassLayout(
 
   private static ClassLayout of(Class<?> type, Kind kind, String name, List<Field> fields) {
     List<String> names = supertypes(type).map(Class::getName).toList();
+    Set<Field> stamps = ConstructorStamps.among(fields);
+    StandIns.Library library = StandIns.Library.of(names);
     return new ClassLayout(
         kind,
         name,
         List.copyOf(fields),
-        ConstructorStamps.among(fields),
-        StandIns.Library.of(names));
+        stamps,
+        library,
+        Encoder.encode(name),
+        fields.stream()
+            .filter(field -> !field.isAnnotationPresent(NotInFingerprint.class))
+            .map(field -> new CountedField(field, stamps.contains(field)))
+            .toArray(CountedField[]::new),
+        kind == Kind.FIELDS
+            && library == StandIns.Library.NONE
+            && Stream.of(Principal.class, InputStreamSource.class)
+                .noneMatch(special -> special.isAssignableFrom(type)));
   }
 
   private static ClassLayout inspect(Class<?> type) {

@@ -1,17 +1,25 @@
 package dev.idempotent.spring.internal.key;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import static java.util.Objects.requireNonNull;
+import static tools.jackson.core.JsonTokenId.ID_END_ARRAY;
+import static tools.jackson.core.JsonTokenId.ID_FALSE;
+import static tools.jackson.core.JsonTokenId.ID_NO_TOKEN;
+import static tools.jackson.core.JsonTokenId.ID_NULL;
+import static tools.jackson.core.JsonTokenId.ID_NUMBER_FLOAT;
+import static tools.jackson.core.JsonTokenId.ID_NUMBER_INT;
+import static tools.jackson.core.JsonTokenId.ID_PROPERTY_NAME;
+import static tools.jackson.core.JsonTokenId.ID_START_ARRAY;
+import static tools.jackson.core.JsonTokenId.ID_START_OBJECT;
+import static tools.jackson.core.JsonTokenId.ID_STRING;
+import static tools.jackson.core.JsonTokenId.ID_TRUE;
+
 import java.io.IOException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
-import tools.jackson.core.StreamReadFeature;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
- * What a JSON text says, whatever its layout. The mappers are strict, and not the application's, so
+ * What a JSON text says, whatever its layout. The parsers are strict, and not the application's, so
  * that two texts count as one only if no reader could tell them apart.
  */
 public final class JsonContent {
@@ -33,43 +41,65 @@ public final class JsonContent {
 
   /** Returns null for a text that is not strict JSON, and where there is no Jackson. */
   public static @Nullable String fingerprint(byte[] json) {
+    return fingerprint(json, json.length);
+  }
+
+  /** The same for the array's first bytes. It is that of the parsed value, which is never built. */
+  public static @Nullable String fingerprint(byte[] json, int length) {
     if (!JACKSON_3 && !JACKSON_2) {
       return null;
     }
-    try {
-      return Fingerprint.of("json", JACKSON_3 ? Jackson3.read(json) : Jackson2.read(json));
+    try (JsonTokens tokens = JACKSON_3 ? JsonTokens.Jackson3.of(json, length) : JsonTokens.Jackson2.of(json, length)) {
+      return fingerprint(tokens);
     } catch (IOException | RuntimeException malformedOrTooDeep) {
       return null;
     }
   }
 
+  static @Nullable String fingerprint(JsonTokens tokens) throws IOException {
+    Encoder out = new Encoder();
+    out.text('t', "json");
+    encode(tokens.next(), tokens, out, 0);
+    return tokens.next() == ID_NO_TOKEN ? out.finish() : null;
+  }
+
+  private static void encode(int token, JsonTokens tokens, Encoder out, int depth)
+      throws IOException {
+    if (depth >= Fingerprint.MAX_DEPTH && (token == ID_START_OBJECT || token == ID_START_ARRAY)) {
+      throw new IOException("Too deep");
+    }
+    switch (token) {
+      case ID_START_OBJECT -> {
+        out.openUnordered();
+        while (tokens.next() == ID_PROPERTY_NAME) {
+          out.open();
+          out.text('t', tokens.text());
+          encode(tokens.next(), tokens, out, depth + 1);
+          out.close('l');
+        }
+        out.close('m');
+      }
+      case ID_START_ARRAY -> {
+        out.open();
+        for (int next = tokens.next(); next != ID_END_ARRAY; next = tokens.next()) {
+          encode(next, tokens, out, depth + 1);
+        }
+        out.close('l');
+      }
+      case ID_STRING -> out.text('t', tokens.text());
+      // JSON has one way to write each whole number but zero.
+      case ID_NUMBER_INT -> {
+        String digits = tokens.text();
+        out.text('n', digits.equals("-0") ? "0" : digits);
+      }
+      case ID_NUMBER_FLOAT -> out.text('n', requireNonNull(Scalars.text(tokens.decimal())));
+      case ID_TRUE, ID_FALSE -> out.text('b', tokens.text());
+      case ID_NULL -> out.absent();
+      default -> throw new IOException("No value");
+    }
+  }
+
   private static boolean isPresent(String className) {
     return ClassUtils.isPresent(className, JsonContent.class.getClassLoader());
-  }
-
-  private static final class Jackson3 {
-    private static final JsonMapper MAPPER =
-        JsonMapper.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build();
-
-    static @Nullable Object read(byte[] json) {
-      return MAPPER.readValue(json, Object.class);
-    }
-  }
-
-  private static final class Jackson2 {
-    private static final ObjectMapper MAPPER =
-        new ObjectMapper()
-            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
-            .enable(
-                com.fasterxml.jackson.databind.DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
-                com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-
-    static @Nullable Object read(byte[] json) throws IOException {
-      return MAPPER.readValue(json, Object.class);
-    }
   }
 }

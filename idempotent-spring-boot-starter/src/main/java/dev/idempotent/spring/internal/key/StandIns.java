@@ -3,7 +3,7 @@ package dev.idempotent.spring.internal.key;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.MessageLite;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.Stream;
 import org.hibernate.collection.spi.PersistentCollection;
@@ -82,18 +82,20 @@ final class StandIns {
 
   private static final class Messages {
 
-    /** The usual serialization would write a map's entries in the order in which they were put. */
     static Object content(Object value) {
       MessageLite message = (MessageLite) value;
-      byte[] bytes = new byte[message.getSerializedSize()];
-      CodedOutputStream out = CodedOutputStream.newInstance(bytes);
-      out.useDeterministicSerialization();
-      try {
-        message.writeTo(out);
-      } catch (IOException impossible) {
-        throw new UncheckedIOException(impossible);
-      }
+      Fingerprint.Content bytes = target -> write(message, target);
       return List.of(value.getClass().getSimpleName(), bytes);
+    }
+
+    /** The usual serialization would write a map's entries in the order in which they were put. */
+    private static void write(MessageLite message, OutputStream target) throws IOException {
+      CodedOutputStream out =
+          CodedOutputStream.newInstance(
+              target, Math.min(message.getSerializedSize(), CodedOutputStream.DEFAULT_BUFFER_SIZE));
+      out.useDeterministicSerialization();
+      message.writeTo(out);
+      out.flush();
     }
   }
 }

@@ -20,6 +20,14 @@ public final class UnusableKeyException extends RuntimeException {
     return new UnusableKeyException(ErrorCode.KEY_MISSING, detail);
   }
 
+  static UnusableKeyException noFingerprint(String cause) {
+    return new UnusableKeyException(
+        ErrorCode.KEY_INVALID,
+        "no fingerprint, since "
+            + cause
+            + "; give a key or compare, or mark the field @NotInFingerprint");
+  }
+
   /** Returns the exception for the caller. */
   public IdempotencyException worded(Wording wording) {
     return wording.errorAbout(code, String.valueOf(getMessage()));
