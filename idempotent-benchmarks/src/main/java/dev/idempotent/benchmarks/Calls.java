@@ -8,8 +8,6 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
@@ -21,9 +19,6 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 /** The JMH benchmarks. {@link Report} runs them in turns. */
 @State(Scope.Thread)
 public class Calls {
-
-  private static final List<Contenders.Receipt> LINES_100_KB = lines(100 << 10);
-  private static final List<Contenders.Receipt> LINES_1_MB = lines(1 << 20);
 
   private final Contenders.Order taken = Rig.freshOrder();
   private final String url =
@@ -85,16 +80,6 @@ public class Calls {
   }
 
   @Benchmark
-  public void arguments100Kb() {
-    Rig.CONTENDERS.fingerprinted(Rig.freshOrder(), LINES_100_KB);
-  }
-
-  @Benchmark
-  public void arguments1Mb() {
-    Rig.CONTENDERS.fingerprinted(Rig.freshOrder(), LINES_1_MB);
-  }
-
-  @Benchmark
   public void transaction() {
     Rig.CONTENDERS.transaction(Rig.freshOrder());
   }
@@ -147,12 +132,5 @@ public class Calls {
     try (InputStream body = http.getInputStream()) {
       return body.readAllBytes();
     }
-  }
-
-  /** Each line is 58 bytes as JSON. */
-  private static List<Contenders.Receipt> lines(int bytes) {
-    return Stream.generate(() -> new Contenders.Receipt(Rig.freshOrder().no(), 4200))
-        .limit(bytes / 58)
-        .toList();
   }
 }

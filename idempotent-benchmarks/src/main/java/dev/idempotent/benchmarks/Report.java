@@ -22,7 +22,7 @@ public final class Report {
 
   private static final List<String> PARTS =
       List.of(
-          "speed", "peers", "http", "durable", "size", "growth", "operations", "payment", "batch");
+          "speed", "peers", "http", "durable", "size", "growth", "operations", "payment", "batch", "fingerprint", "header");
 
   private Report() {}
 
@@ -43,6 +43,8 @@ public final class Report {
           case "operations" -> PaymentReport.growth();
           case "payment" -> PaymentReport.speed();
           case "batch" -> BatchReport.speed();
+          case "fingerprint" -> FingerprintReport.speed();
+          case "header" -> HeaderReport.speed();
           default -> growth();
         }
       }
@@ -168,14 +170,6 @@ public final class Report {
           .map(claim -> claim.end(Ending.NEVER_STARTED))
           .toList()
           .forEach(CompletableFuture::join);
-    }
-    head("Arguments, keyed by fingerprint", "µs for each call", "Bytes allocated");
-    Rounds rounds = Rounds.of(Mode.AverageTime, 1, "arguments100Kb", "arguments1Mb");
-    for (String benchmark : List.of("arguments100Kb", "arguments1Mb")) {
-      row(
-          benchmark,
-          Math.round(rounds.score(benchmark)),
-          Math.round(rounds.bytesPerCall(benchmark)));
     }
   }
 

@@ -79,6 +79,7 @@ final class Rig {
   @EnableAutoConfiguration
   @Import({
     Contenders.class,
+    HeaderHandlers.class,
     StepPayments.class,
     HandWrittenAspect.class,
     IdempotentAspect.class,

@@ -150,10 +150,25 @@ final class Encoder {
 
   /** Puts the innermost container's hash in place of its members. */
   void close(char tag) {
+    putHash(tag, leave());
+  }
+
+  /** Does what {@code close('l')} and {@code wrap('o')} would. */
+  void closeObject() {
+    MessageDigest digest = leave();
+    putHeader('o', HEADER + HASH);
+    putHash('l', digest);
+  }
+
+  private MessageDigest leave() {
     MessageDigest digest = digestOfMembers();
     end = level.start;
     level = requireNonNull(level.outer);
     lastValue = end;
+    return digest;
+  }
+
+  private void putHash(char tag, MessageDigest digest) {
     putHeader(tag, HASH);
     try {
       end += digest.digest(buffer, end, HASH);
@@ -257,6 +272,12 @@ final class Encoder {
 
   private void reserve(int room) {
     written += room;
+    if (end - level.start >= CHUNK || room > buffer.length - end) {
+      makeRoom(room);
+    }
+  }
+
+  private void makeRoom(int room) {
     if (end - level.start >= CHUNK && !level.sorted) {
       if (level.begun == null) {
         level.begun = Hash.digest();

@@ -303,8 +303,7 @@ public final class Fingerprint {
         }
       }
     }
-    out.close('l');
-    out.wrap('o');
+    out.closeObject();
   }
 
   private List<Object> namesAndValues(Object value, ClassLayout layout) {

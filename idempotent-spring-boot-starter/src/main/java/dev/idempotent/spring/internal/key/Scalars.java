@@ -8,6 +8,7 @@ import java.time.temporal.TemporalAmount;
 import java.util.Calendar;
 import java.util.Currency;
 import java.util.Date;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +17,40 @@ final class Scalars {
 
   private static final int MAX_PLAIN_SCALE = 100;
 
+  private static final List<Class<?>> ANYONES =
+      List.of(
+          CharSequence.class,
+          UUID.class,
+          Currency.class,
+          Boolean.class,
+          Character.class,
+          Enum.class,
+          BigDecimal.class,
+          Date.class,
+          Calendar.class);
+
+  private static final List<Class<?>> THE_JDKS =
+      List.of(Number.class, TemporalAccessor.class, TemporalAmount.class);
+
+  private static final ClassValue<Boolean> IS_SCALAR =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return ANYONES.stream().anyMatch(scalar -> scalar.isAssignableFrom(type))
+              || (type.getName().startsWith("java.")
+                  && THE_JDKS.stream().anyMatch(scalar -> scalar.isAssignableFrom(type)));
+        }
+      };
+
   private Scalars() {}
 
   /** Returns null for any other value. */
   static @Nullable String text(Object value) {
-    if (value instanceof CharSequence
-        || value instanceof UUID
-        || value instanceof Currency
-        || value instanceof Boolean
-        || value instanceof Character) {
+    // Asking an object for interfaces that it lacks takes longer than this look-up.
+    if (!IS_SCALAR.get(value.getClass())) {
+      return null;
+    }
+    if (value instanceof CharSequence) {
       return value.toString();
     }
     if (value instanceof Enum<?> constant) {
@@ -42,13 +68,7 @@ final class Scalars {
     if (value instanceof Calendar calendar) {
       return calendar.toInstant().toString();
     }
-    boolean fromJdk = value.getClass().getName().startsWith("java.");
-    return fromJdk
-            && (value instanceof Number
-                || value instanceof TemporalAccessor
-                || value instanceof TemporalAmount)
-        ? value.toString()
-        : null;
+    return value.toString();
   }
 
   @SuppressWarnings("JavaUtilDate") // java.sql.Date and Time refuse toInstant().
