@@ -15,6 +15,7 @@ final class HeaderReport {
     compare(64, 1);
     compare(64, 12);
     compare(640, 1);
+    compare(16, 16_250);
   }
 
   static void compare(int connections, int lines) throws Exception {

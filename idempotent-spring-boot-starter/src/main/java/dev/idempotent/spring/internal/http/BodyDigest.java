@@ -95,8 +95,12 @@ final class BodyDigest extends OutputStream {
   /** Returns the hash of what was written until this was first called. */
   String finish() {
     if (finished == null) {
+      // Given a length, Jackson reads past it in UTF-16 that has a byte order mark.
+      if (json != null && json.length != length) {
+        json = Arrays.copyOf(json, (int) length);
+      }
       byte[] text = json;
-      String value = text == null ? null : JsonContent.fingerprint(text, (int) length);
+      String value = text == null ? null : JsonContent.fingerprint(text);
       former = value != null ? value : Hash.text(byBytes().digest());
       json = null;
       finished =
@@ -116,10 +120,10 @@ final class BodyDigest extends OutputStream {
     return length;
   }
 
-  private @Nullable String inCharset(byte[] text, Charset charset) {
+  private static @Nullable String inCharset(byte[] text, Charset charset) {
     try {
       return JsonContent.fingerprint(
-          charset.newDecoder().decode(ByteBuffer.wrap(text, 0, (int) length)).toString().getBytes(UTF_8));
+          charset.newDecoder().decode(ByteBuffer.wrap(text)).toString().getBytes(UTF_8));
     } catch (CharacterCodingException malformed) {
       return null;
     }

@@ -69,6 +69,8 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
   /** Returns the response, or null if it is too large. */
   @Nullable StoredResponse recorded() {
     noteHeaders();
+    // They are final now, and need not be read again when the response is sent.
+    handlerHeaders = null;
     byte[] bytes = isError() ? errorMessage.getBytes(UTF_8) : body.bytes();
     return bytes == null
         ? null

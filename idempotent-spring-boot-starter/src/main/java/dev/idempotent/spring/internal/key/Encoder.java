@@ -37,7 +37,7 @@ final class Encoder {
       MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.BIG_ENDIAN);
 
   /** Serves each container that is hashed in one go, as most are. */
-  private final MessageDigest shared = Hash.digest();
+  private @Nullable MessageDigest shared;
 
   private byte[] buffer = new byte[256];
   private int end;
@@ -150,22 +150,33 @@ final class Encoder {
 
   /** Puts the innermost container's hash in place of its members. */
   void close(char tag) {
-    putHash(tag, leave());
+    MessageDigest digest = digestOfMembers();
+    leave();
+    putHash(tag, digest);
   }
 
   /** Does what {@code close('l')} and {@code wrap('o')} would. */
   void closeObject() {
-    MessageDigest digest = leave();
+    MessageDigest digest = digestOfMembers();
+    leave();
     putHeader('o', HEADER + HASH);
     putHash('l', digest);
   }
 
-  private MessageDigest leave() {
-    MessageDigest digest = digestOfMembers();
+  /** Drops the innermost container, an unordered one, and returns whether two members were equal. */
+  boolean dropAndFindRepeat() {
+    boolean repeat = false;
+    for (int i = sortMembers() - 1; i > 0; i--) {
+      repeat |= !isBefore(order[i - 1], order[i]);
+    }
+    leave();
+    return repeat;
+  }
+
+  private void leave() {
     end = level.start;
     level = requireNonNull(level.outer);
     lastValue = end;
-    return digest;
   }
 
   private void putHash(char tag, MessageDigest digest) {
@@ -206,6 +217,9 @@ final class Encoder {
   }
 
   private MessageDigest digestOfMembers() {
+    if (shared == null) {
+      shared = Hash.digest();
+    }
     MessageDigest digest = level.begun == null ? shared : level.begun;
     level.begun = null;
     if (level.sorted) {

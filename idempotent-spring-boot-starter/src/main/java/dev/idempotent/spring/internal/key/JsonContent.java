@@ -14,12 +14,13 @@ import static tools.jackson.core.JsonTokenId.ID_STRING;
 import static tools.jackson.core.JsonTokenId.ID_TRUE;
 
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
 /**
- * What a JSON text says, whatever its layout. The parsers are strict, and not the application's, so
+ * What a JSON text says, whatever its layout. The reading is strict, and not the application's, so
  * that two texts count as one only if no reader could tell them apart.
  */
 public final class JsonContent {
@@ -32,24 +33,30 @@ public final class JsonContent {
   private static final boolean JACKSON_3 = isPresent("tools.jackson.databind.ObjectMapper");
   private static final boolean JACKSON_2 = isPresent("com.fasterxml.jackson.databind.ObjectMapper");
 
-  private JsonContent() {}
+  private final JsonTokens tokens;
+  private final Encoder out = new Encoder();
+
+  /** The open objects' names. Jackson's check for repeats would take five times the memory. */
+  private final Encoder names = new Encoder();
+
+  private JsonContent(JsonTokens tokens) {
+    this.tokens = tokens;
+  }
 
   /** Returns whether a {@code Content-Type} is JSON's. */
   public static boolean isJson(@Nullable String contentType) {
     return contentType != null && JSON.matcher(contentType).matches();
   }
 
-  /** Returns null for a text that is not strict JSON, and where there is no Jackson. */
+  /**
+   * Returns the fingerprint of the parsed value, which is never built. It is null for a text that is
+   * not strict JSON, and where there is no Jackson.
+   */
   public static @Nullable String fingerprint(byte[] json) {
-    return fingerprint(json, json.length);
-  }
-
-  /** The same for the array's first bytes. It is that of the parsed value, which is never built. */
-  public static @Nullable String fingerprint(byte[] json, int length) {
     if (!JACKSON_3 && !JACKSON_2) {
       return null;
     }
-    try (JsonTokens tokens = JACKSON_3 ? JsonTokens.Jackson3.of(json, length) : JsonTokens.Jackson2.of(json, length)) {
+    try (JsonTokens tokens = JACKSON_3 ? JsonTokens.Jackson3.of(json) : JsonTokens.Jackson2.of(json)) {
       return fingerprint(tokens);
     } catch (IOException | RuntimeException malformedOrTooDeep) {
       return null;
@@ -57,13 +64,16 @@ public final class JsonContent {
   }
 
   static @Nullable String fingerprint(JsonTokens tokens) throws IOException {
-    Encoder out = new Encoder();
+    return new JsonContent(tokens).read();
+  }
+
+  private @Nullable String read() throws IOException {
     out.text('t', "json");
-    encode(tokens.next(), tokens, out, 0);
+    encode(tokens.next(), 0);
     return tokens.next() == ID_NO_TOKEN ? out.finish() : null;
   }
 
-  private static void encode(int token, JsonTokens tokens, Encoder out, int depth)
+  private void encode(int token, int depth)
       throws IOException {
     if (depth >= Fingerprint.MAX_DEPTH && (token == ID_START_OBJECT || token == ID_START_ARRAY)) {
       throw new IOException("Too deep");
@@ -71,26 +81,35 @@ public final class JsonContent {
     switch (token) {
       case ID_START_OBJECT -> {
         out.openUnordered();
+        names.openUnordered();
         while (tokens.next() == ID_PROPERTY_NAME) {
+          String name = tokens.text();
+          names.text('t', name);
           out.open();
-          out.text('t', tokens.text());
-          encode(tokens.next(), tokens, out, depth + 1);
+          out.text('t', name);
+          encode(tokens.next(), depth + 1);
           out.close('l');
+        }
+        if (names.dropAndFindRepeat()) {
+          throw new IOException("A member is repeated");
         }
         out.close('m');
       }
       case ID_START_ARRAY -> {
         out.open();
         for (int next = tokens.next(); next != ID_END_ARRAY; next = tokens.next()) {
-          encode(next, tokens, out, depth + 1);
+          encode(next, depth + 1);
         }
         out.close('l');
       }
       case ID_STRING -> out.text('t', tokens.text());
-      // JSON has one way to write each whole number but zero.
       case ID_NUMBER_INT -> {
-        String digits = tokens.text();
-        out.text('n', digits.equals("-0") ? "0" : digits);
+        Number whole = tokens.whole();
+        if (whole instanceof BigInteger) {
+          out.text('n', whole.toString());
+        } else {
+          out.number(whole.longValue());
+        }
       }
       case ID_NUMBER_FLOAT -> out.text('n', requireNonNull(Scalars.text(tokens.decimal())));
       case ID_TRUE, ID_FALSE -> out.text('b', tokens.text());

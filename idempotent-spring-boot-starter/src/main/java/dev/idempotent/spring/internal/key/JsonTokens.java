@@ -6,7 +6,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.math.BigDecimal;
 import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.StreamReadFeature;
 
 /** The parser of either Jackson. Each has a class of its own, which is loaded only if it is used. */
 interface JsonTokens extends Closeable {
@@ -16,16 +15,16 @@ interface JsonTokens extends Closeable {
 
   String text() throws IOException;
 
+  Number whole() throws IOException;
+
   BigDecimal decimal() throws IOException;
 
   record Jackson3(tools.jackson.core.JsonParser parser) implements JsonTokens {
     private static final tools.jackson.core.json.JsonFactory FACTORY =
-        tools.jackson.core.json.JsonFactory.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .build();
+        new tools.jackson.core.json.JsonFactory();
 
-    static JsonTokens of(byte[] json, int length) {
-      return new Jackson3(FACTORY.createParser(ObjectReadContext.empty(), json, 0, length));
+    static JsonTokens of(byte[] json) {
+      return new Jackson3(FACTORY.createParser(ObjectReadContext.empty(), json));
     }
 
     @Override
@@ -40,6 +39,11 @@ interface JsonTokens extends Closeable {
     }
 
     @Override
+    public Number whole() {
+ return parser.getNumberValue();
+}
+
+@Override
     public BigDecimal decimal() {
       return parser.getDecimalValue();
     }
@@ -52,10 +56,10 @@ interface JsonTokens extends Closeable {
 
   record Jackson2(JsonParser parser) implements JsonTokens {
     private static final JsonFactory FACTORY =
-        new JsonFactory().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+        new JsonFactory();
 
-    static JsonTokens of(byte[] json, int length) throws IOException {
-      return new Jackson2(FACTORY.createParser(json, 0, length));
+    static JsonTokens of(byte[] json) throws IOException {
+      return new Jackson2(FACTORY.createParser(json));
     }
 
     @Override
@@ -70,6 +74,11 @@ interface JsonTokens extends Closeable {
     }
 
     @Override
+    public Number whole() throws IOException {
+ return parser.getNumberValue();
+}
+
+@Override
     public BigDecimal decimal() throws IOException {
       return parser.getDecimalValue();
     }

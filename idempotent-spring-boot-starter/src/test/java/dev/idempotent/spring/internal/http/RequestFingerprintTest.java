@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.spring.internal.key.Reading;
 import dev.idempotent.spring.internal.run.Origin;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -93,6 +94,15 @@ class RequestFingerprintTest {
                 .hash(reading(false)));
     assertThat(request.hash(reading(true)))
         .isEqualTo(new RequestFingerprint("POST /").body(body(null, latin)).hash(reading(false)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+  void jsonWithAByteOrderMarkIsTheSameHoweverItArrives(Charset charset) {
+    for (int i = 0; i < 20; i++) {
+      assertThat(body(JSON, "\ufeff[\"é\", 1]".getBytes(charset)).finish())
+          .isEqualTo(digest(JSON, "[\"é\",1]"));
+    }
   }
 
   @Test

@@ -31,6 +31,8 @@ import java.util.stream.Stream;
 import kotlin.Lazy;
 import kotlin.LazyKt;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.core.io.InputStreamResource;
 import org.springframework.http.HttpEntity;
 import org.springframework.mock.web.MockHttpServletRequest;
@@ -73,6 +75,21 @@ class FingerprintTest {
                 new HttpEntity<>(new ByteArrayInputStream(new byte[] {1})),
                 new MockPart("f", new byte[] {1})))
         .isEqualTo("cgSAqSLOMTMv10PKyPMJztZuKuwrURrZ13skQkz40Jg");
+  }
+
+  /** The first hash is from the first release's jar. */
+  @ParameterizedTest
+  @CsvSource({
+    "false, a3Gul06LzadeS6dw3arGyWFsfODjXqPEsfOTFpOBqH0",
+    "true, OTk4cV0e30abkQXkIC7mNWQccUdotu5jgfmvOAKrtAw"
+  })
+  void soDoTwoThousandUntidyValues(boolean sinceTheRelease, String ofThemAll) {
+    StringBuilder all = new StringBuilder();
+    for (int seed = 0; seed < 2_000; seed++) {
+      all.append(Fingerprint.of(new UntidyValues(seed, sinceTheRelease).arguments()));
+    }
+
+    assertThat(Fingerprint.of(all)).isEqualTo(ofThemAll);
   }
 
   @Test
