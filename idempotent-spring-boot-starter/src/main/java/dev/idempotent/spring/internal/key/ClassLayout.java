@@ -29,8 +29,14 @@ import org.springframework.util.ReflectionUtils;
  */
 @SuppressWarnings("ArrayRecordComponent") // Layouts are never compared.
 record ClassLayout(
-    Kind kind, String name, List<Field> fields, Set<Field> stamps, StandIns.Library library,
-    byte[] encodedName, CountedField[] counted, boolean plain) {
+    Kind kind,
+    String name,
+    List<Field> fields,
+    Set<Field> stamps,
+    StandIns.Library library,
+    byte[] encodedName,
+    CountedField[] counted,
+    boolean plain) {
 
   enum Kind {
     /** Part of the framework's machinery, not of what was asked. */

@@ -163,7 +163,9 @@ final class Encoder {
     putHash('l', digest);
   }
 
-  /** Drops the innermost container, an unordered one, and returns whether two members were equal. */
+  /**
+   * Drops the innermost container, an unordered one, and returns whether two members were equal.
+   */
   boolean dropAndFindRepeat() {
     boolean repeat = false;
     for (int i = sortMembers() - 1; i > 0; i--) {

@@ -49,14 +49,15 @@ public final class JsonContent {
   }
 
   /**
-   * Returns the fingerprint of the parsed value, which is never built. It is null for a text that is
-   * not strict JSON, and where there is no Jackson.
+   * Returns the fingerprint of the parsed value, which is never built. It is null for a text that
+   * is not strict JSON, and where there is no Jackson.
    */
   public static @Nullable String fingerprint(byte[] json) {
     if (!JACKSON_3 && !JACKSON_2) {
       return null;
     }
-    try (JsonTokens tokens = JACKSON_3 ? JsonTokens.Jackson3.of(json) : JsonTokens.Jackson2.of(json)) {
+    try (JsonTokens tokens =
+        JACKSON_3 ? JsonTokens.Jackson3.of(json) : JsonTokens.Jackson2.of(json)) {
       return fingerprint(tokens);
     } catch (IOException | RuntimeException malformedOrTooDeep) {
       return null;
@@ -73,8 +74,7 @@ public final class JsonContent {
     return tokens.next() == ID_NO_TOKEN ? out.finish() : null;
   }
 
-  private void encode(int token, int depth)
-      throws IOException {
+  private void encode(int token, int depth) throws IOException {
     if (depth >= Fingerprint.MAX_DEPTH && (token == ID_START_OBJECT || token == ID_START_ARRAY)) {
       throw new IOException("Too deep");
     }

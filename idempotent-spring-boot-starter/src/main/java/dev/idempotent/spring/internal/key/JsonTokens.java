@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import tools.jackson.core.ObjectReadContext;
 
-/** The parser of either Jackson. Each has a class of its own, which is loaded only if it is used. */
+/**
+ * The parser of either Jackson. Each has a class of its own, which is loaded only if it is used.
+ */
 interface JsonTokens extends Closeable {
 
   /** Returns a {@code JsonTokenId}. Those are constants, and the same in both. */
@@ -40,10 +42,10 @@ interface JsonTokens extends Closeable {
 
     @Override
     public Number whole() {
- return parser.getNumberValue();
-}
+      return parser.getNumberValue();
+    }
 
-@Override
+    @Override
     public BigDecimal decimal() {
       return parser.getDecimalValue();
     }
@@ -55,8 +57,7 @@ interface JsonTokens extends Closeable {
   }
 
   record Jackson2(JsonParser parser) implements JsonTokens {
-    private static final JsonFactory FACTORY =
-        new JsonFactory();
+    private static final JsonFactory FACTORY = new JsonFactory();
 
     static JsonTokens of(byte[] json) throws IOException {
       return new Jackson2(FACTORY.createParser(json));
@@ -75,10 +76,10 @@ interface JsonTokens extends Closeable {
 
     @Override
     public Number whole() throws IOException {
- return parser.getNumberValue();
-}
+      return parser.getNumberValue();
+    }
 
-@Override
+    @Override
     public BigDecimal decimal() throws IOException {
       return parser.getDecimalValue();
     }

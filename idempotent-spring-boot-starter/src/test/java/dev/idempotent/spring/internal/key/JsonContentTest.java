@@ -50,7 +50,8 @@ class JsonContentTest {
     int valid = 0;
     for (int i = 0; i < texts; i++) {
       String text = oneOf("", "", "", "\ufeff", " ") + value(3) + oneOf("", "", "\r\n");
-      String charset = random.nextInt(4) > 0 ? "UTF-8" : oneOf("UTF-16LE", "UTF-16BE", "UTF-32", "ISO-8859-1");
+      String charset =
+          random.nextInt(4) > 0 ? "UTF-8" : oneOf("UTF-16LE", "UTF-16BE", "UTF-32", "ISO-8859-1");
       valid += check(damaged(text.getBytes(Charset.forName(charset)))) == null ? 0 : 1;
     }
     assertThat(valid).isBetween(texts / 3, texts * 9 / 10);
@@ -66,7 +67,8 @@ class JsonContentTest {
     assertThat(check("1" + "0".repeat(1000))).isNull();
     assertThat(check("1." + "0".repeat(990))).isNotNull();
     assertThat(check("1." + "0".repeat(1010))).isNull();
-    assertThat(check("{\"" + "n".repeat(40_000) + "\":\"" + "é".repeat(400_000) + "\"}")).isNotNull();
+    assertThat(check("{\"" + "n".repeat(40_000) + "\":\"" + "é".repeat(400_000) + "\"}"))
+        .isNotNull();
     assertThat(check("{\"" + "n".repeat(60_000) + "\":1}")).isNull();
     Stream.of("", " ", "]", "1 2", "[] []", "{},", "nul", "01", "[1,]", "NaN")
         .forEach(text -> assertThat(check(text)).as(text).isNull());
@@ -109,8 +111,10 @@ class JsonContentTest {
   private String value(int depth) {
     int size = random.nextInt(depth == 1 && random.nextInt(10) == 0 ? 80 : 4);
     return switch (depth == 0 ? 0 : random.nextInt(4)) {
-      case 0 -> random.nextInt(50) == 0 ? '"' + "é".repeat(random.nextInt(3000)) + '"' : oneOf(SCALARS);
-      case 1 -> Stream.generate(() -> value(depth - 1)).limit(size).collect(joining(", ", "[", "]"));
+      case 0 ->
+          random.nextInt(50) == 0 ? '"' + "é".repeat(random.nextInt(3000)) + '"' : oneOf(SCALARS);
+      case 1 ->
+          Stream.generate(() -> value(depth - 1)).limit(size).collect(joining(", ", "[", "]"));
       default ->
           Stream.generate(() -> name(size) + ":" + value(depth - 1))
               .limit(size)

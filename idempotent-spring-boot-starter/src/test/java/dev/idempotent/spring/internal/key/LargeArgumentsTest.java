@@ -1,7 +1,5 @@
 package dev.idempotent.spring.internal.key;
 
-import dev.idempotent.store.Entry;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.BytesValue;
 import com.sun.management.ThreadMXBean;
+import dev.idempotent.store.Entry;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.util.AbstractCollection;
@@ -52,7 +51,8 @@ class LargeArgumentsTest {
             BytesValue.of(ByteString.copyFrom(new byte[bytes])));
 
     for (Object argument : arguments) {
-      Fingerprint.of(new Line("loads the classes", 1), BytesValue.of(ByteString.copyFromUtf8("too")));
+      Fingerprint.of(
+          new Line("loads the classes", 1), BytesValue.of(ByteString.copyFromUtf8("too")));
       assertThat(allocatedBy(() -> Fingerprint.of(argument))).isLessThan(MEGABYTE / 10);
     }
   }

@@ -31,7 +31,7 @@ import org.springframework.mock.web.MockMultipartFile;
 import org.springframework.ui.ExtendedModelMap;
 
 /** Makes arguments from a seed. Stored fingerprints were taken of them, so this never changes. */
-@SuppressWarnings("UnusedVariable") // The fingerprint reads the fields.
+@SuppressWarnings({"UnusedVariable", "UnnecessaryStringBuilder"}) // The fingerprint reads them.
 final class UntidyValues {
 
   private static final String CHARACTERS = "ab1 \0\u007f\u0080é\u00ff\u0100中\ud800\uffff";
@@ -69,7 +69,13 @@ final class UntidyValues {
       case 3 -> {
         Set<@Nullable Object> set = Collections.newSetFromMap(new IdentityHashMap<>());
         // Each is another object, or whether two are one would be up to the JVM's caches.
-        members(depth).forEach(member -> set.add(member instanceof String text ? new StringBuilder(text) : Optional.of(Optional.ofNullable(member))));
+        members(depth)
+            .forEach(
+                member ->
+                    set.add(
+                        member instanceof String text
+                            ? new StringBuilder(text)
+                            : Optional.of(Optional.ofNullable(member))));
         yield set;
       }
       case 4 -> {
@@ -80,9 +86,25 @@ final class UntidyValues {
       case 5, 6 -> new Line(value(depth), (int) whole(), whole(), value(depth));
       case 7 -> new Primitives(random);
       case 8 -> Optional.ofNullable(value(depth));
-      case 9 -> oneOf(new HttpEntity<>(text()), new HttpEntity<>(new ByteArrayInputStream(bytes())), new Named(text()), new ExtendedModelMap());
-      case 10 -> oneOf(bytes(), ByteBuffer.wrap(bytes()), new ByteArrayResource(bytes()), URI.create("a:" + whole()));
-      case 11 -> oneOf(random.ints(size()).toArray(), random.doubles(size()).toArray(), text().toCharArray(), new boolean[size()], new ArrayDeque<>(List.of(whole())));
+      case 9 ->
+          oneOf(
+              new HttpEntity<>(text()),
+              new HttpEntity<>(new ByteArrayInputStream(bytes())),
+              new Named(text()),
+              new ExtendedModelMap());
+      case 10 ->
+          oneOf(
+              bytes(),
+              ByteBuffer.wrap(bytes()),
+              new ByteArrayResource(bytes()),
+              URI.create("a:" + whole()));
+      case 11 ->
+          oneOf(
+              random.ints(size()).toArray(),
+              random.doubles(size()).toArray(),
+              text().toCharArray(),
+              new boolean[size()],
+              new ArrayDeque<>(List.of(whole())));
       case 12 -> new Account(members(depth), value(depth), whole());
       case 13 -> new Signed(value(depth), text());
       case 14 -> StringValue.of("é".repeat(size() * 40));
@@ -94,10 +116,22 @@ final class UntidyValues {
     return switch (random.nextInt(8)) {
       case 0 -> null;
       case 1, 2, 3 -> text();
-      case 4 -> oneOf(whole(), (int) whole(), (short) whole(), (byte) whole(), new AtomicLong(whole()));
-      case 5 -> oneOf(BigDecimal.valueOf(whole(), random.nextInt(240) - 120), BigInteger.valueOf(whole()).pow(3));
+      case 4 ->
+          oneOf(whole(), (int) whole(), (short) whole(), (byte) whole(), new AtomicLong(whole()));
+      case 5 ->
+          oneOf(
+              BigDecimal.valueOf(whole(), random.nextInt(240) - 120),
+              BigInteger.valueOf(whole()).pow(3));
       case 6 -> oneOf(random.nextDouble(), random.nextFloat(), -0.0, Double.NaN, Double.MIN_VALUE);
-      default -> oneOf(random.nextBoolean(), 'c', TimeUnit.DAYS, new UUID(whole(), 1), Instant.ofEpochMilli(whole()), Duration.ofNanos(whole()), new java.sql.Date(random.nextInt()));
+      default ->
+          oneOf(
+              random.nextBoolean(),
+              'c',
+              TimeUnit.DAYS,
+              new UUID(whole(), 1),
+              Instant.ofEpochMilli(whole()),
+              Duration.ofNanos(whole()),
+              new java.sql.Date(random.nextInt()));
     };
   }
 
@@ -108,7 +142,13 @@ final class UntidyValues {
       node.label = random.nextInt(8) == 0 ? "x".repeat(2000) : text();
       for (int edges = random.nextInt(3); edges > 0; edges--) {
         Node other = nodes.get(random.nextInt(nodes.size()));
-        node.next.add(oneOf(other, other, Optional.of(other), Map.of("k", other), new Account(List.of(), other, 0)));
+        node.next.add(
+            oneOf(
+                other,
+                other,
+                Optional.of(other),
+                Map.of("k", other),
+                new Account(List.of(), other, 0)));
       }
     }
     return Stream.generate(() -> oneOf(nodes.toArray())).limit(4).toList();
@@ -135,7 +175,8 @@ final class UntidyValues {
 
   private String text() {
     StringBuilder text = new StringBuilder();
-    int length = random.nextInt(40) == 0 ? 1024 * (1 + random.nextInt(2)) - 1 + random.nextInt(3) : size();
+    int length =
+        random.nextInt(40) == 0 ? 1024 * (1 + random.nextInt(2)) - 1 + random.nextInt(3) : size();
     while (text.length() < length) {
       text.append(CHARACTERS.charAt(random.nextInt(CHARACTERS.length())));
     }

@@ -54,8 +54,12 @@ class LargeBodiesTest {
             stack)) {
       String url = jvm.awaitLine("listens at ").replace("listens at ", "");
       String lines = "\"lines\":[" + "{\"n\":1},".repeat(SIZE / 8 - 8) + "{}]";
-      String members = IntStream.range(0, SIZE / 11).mapToObj(i -> "\"m" + i + "\":1").collect(joining(",", "\"unbound\":{", "}"));
-      String nested = "\"unbound\":[" + ("[".repeat(190) + "]".repeat(190) + ",").repeat(SIZE / 381) + "0]";
+      String members =
+          IntStream.range(0, SIZE / 11)
+              .mapToObj(i -> "\"m" + i + "\":1")
+              .collect(joining(",", "\"unbound\":{", "}"));
+      String nested =
+          "\"unbound\":[" + ("[".repeat(190) + "]".repeat(190) + ",").repeat(SIZE / 381) + "0]";
 
       long unguarded = allocatedForEachByte(url, "/unguarded", lines);
       for (String path : List.of("/header", "/keyless", "/replayed", "/stamped")) {
@@ -110,8 +114,11 @@ class LargeBodiesTest {
 
     public static void main(String[] args) {
       TestApp app =
-          args[0].equals("mvc") ? TestApp.of(Shop.class).withMvc() : OnWebFluxTest.webFlux(Shop.class);
-      app.withoutRedis().properties("idempotent.store=memory", "spring.http.codecs.max-in-memory-size=1MB");
+          args[0].equals("mvc")
+              ? TestApp.of(Shop.class).withMvc()
+              : OnWebFluxTest.webFlux(Shop.class);
+      app.withoutRedis()
+          .properties("idempotent.store=memory", "spring.http.codecs.max-in-memory-size=1MB");
       System.out.println("listens at " + TestApp.url(app.start()));
     }
 
