@@ -24,7 +24,7 @@ public final class Report {
 
   private static final List<String> PARTS =
       List.of(
-          "speed", "peers", "clients", "tenfold", "http", "durable", "size", "growth", "operations", "payment", "batch");
+          "speed", "peers", "clients", "tenfold", "http", "durable", "size", "growth", "operations", "payment", "batch", "fingerprint", "header");
 
   private Report() {}
 
@@ -47,6 +47,8 @@ public final class Report {
           case "operations" -> PaymentReport.growth();
           case "payment" -> PaymentReport.speed();
           case "batch" -> BatchReport.speed();
+          case "fingerprint" -> FingerprintReport.speed();
+          case "header" -> HeaderReport.speed();
           default -> growth();
         }
       }
@@ -200,14 +202,6 @@ public final class Report {
           .map(claim -> claim.end(Ending.NEVER_STARTED))
           .toList()
           .forEach(CompletableFuture::join);
-    }
-    head("Arguments, keyed by fingerprint", "µs for each call", "Bytes allocated");
-    Rounds rounds = Rounds.of(Mode.AverageTime, 1, "arguments100Kb", "arguments1Mb");
-    for (String benchmark : List.of("arguments100Kb", "arguments1Mb")) {
-      row(
-          benchmark,
-          Math.round(rounds.score(benchmark)),
-          Math.round(rounds.bytesPerCall(benchmark)));
     }
   }
 

@@ -1,17 +1,26 @@
 package dev.idempotent.spring.internal.key;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import static java.util.Objects.requireNonNull;
+import static tools.jackson.core.JsonTokenId.ID_END_ARRAY;
+import static tools.jackson.core.JsonTokenId.ID_FALSE;
+import static tools.jackson.core.JsonTokenId.ID_NO_TOKEN;
+import static tools.jackson.core.JsonTokenId.ID_NULL;
+import static tools.jackson.core.JsonTokenId.ID_NUMBER_FLOAT;
+import static tools.jackson.core.JsonTokenId.ID_NUMBER_INT;
+import static tools.jackson.core.JsonTokenId.ID_PROPERTY_NAME;
+import static tools.jackson.core.JsonTokenId.ID_START_ARRAY;
+import static tools.jackson.core.JsonTokenId.ID_START_OBJECT;
+import static tools.jackson.core.JsonTokenId.ID_STRING;
+import static tools.jackson.core.JsonTokenId.ID_TRUE;
+
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
-import tools.jackson.core.StreamReadFeature;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
- * What a JSON text says, whatever its layout. The mappers are strict, and not the application's, so
+ * What a JSON text says, whatever its layout. The reading is strict, and not the application's, so
  * that two texts count as one only if no reader could tell them apart.
  */
 public final class JsonContent {
@@ -24,52 +33,92 @@ public final class JsonContent {
   private static final boolean JACKSON_3 = isPresent("tools.jackson.databind.ObjectMapper");
   private static final boolean JACKSON_2 = isPresent("com.fasterxml.jackson.databind.ObjectMapper");
 
-  private JsonContent() {}
+  private final JsonTokens tokens;
+  private final Encoder out = new Encoder();
+
+  /** The open objects' names. Jackson's check for repeats would take five times the memory. */
+  private final Encoder names = new Encoder();
+
+  private JsonContent(JsonTokens tokens) {
+    this.tokens = tokens;
+  }
 
   /** Returns whether a {@code Content-Type} is JSON's. */
   public static boolean isJson(@Nullable String contentType) {
     return contentType != null && JSON.matcher(contentType).matches();
   }
 
-  /** Returns null for a text that is not strict JSON, and where there is no Jackson. */
+  /**
+   * Returns the fingerprint of the parsed value, which is never built. It is null for a text that
+   * is not strict JSON, and where there is no Jackson.
+   */
   public static @Nullable String fingerprint(byte[] json) {
     if (!JACKSON_3 && !JACKSON_2) {
       return null;
     }
-    try {
-      return Fingerprint.of("json", JACKSON_3 ? Jackson3.read(json) : Jackson2.read(json));
+    try (JsonTokens tokens =
+        JACKSON_3 ? JsonTokens.Jackson3.of(json) : JsonTokens.Jackson2.of(json)) {
+      return fingerprint(tokens);
     } catch (IOException | RuntimeException malformedOrTooDeep) {
       return null;
     }
   }
 
+  static @Nullable String fingerprint(JsonTokens tokens) throws IOException {
+    return new JsonContent(tokens).read();
+  }
+
+  private @Nullable String read() throws IOException {
+    out.text('t', "json");
+    encode(tokens.next(), 0);
+    return tokens.next() == ID_NO_TOKEN ? out.finish() : null;
+  }
+
+  private void encode(int token, int depth) throws IOException {
+    if (depth >= Fingerprint.MAX_DEPTH && (token == ID_START_OBJECT || token == ID_START_ARRAY)) {
+      throw new IOException("Too deep");
+    }
+    switch (token) {
+      case ID_START_OBJECT -> {
+        out.openUnordered();
+        names.openUnordered();
+        while (tokens.next() == ID_PROPERTY_NAME) {
+          String name = tokens.text();
+          names.text('t', name);
+          out.open();
+          out.text('t', name);
+          encode(tokens.next(), depth + 1);
+          out.close('l');
+        }
+        if (names.dropAndFindRepeat()) {
+          throw new IOException("A member is repeated");
+        }
+        out.close('m');
+      }
+      case ID_START_ARRAY -> {
+        out.open();
+        for (int next = tokens.next(); next != ID_END_ARRAY; next = tokens.next()) {
+          encode(next, depth + 1);
+        }
+        out.close('l');
+      }
+      case ID_STRING -> out.text('t', tokens.text());
+      case ID_NUMBER_INT -> {
+        Number whole = tokens.whole();
+        if (whole instanceof BigInteger) {
+          out.text('n', whole.toString());
+        } else {
+          out.number(whole.longValue());
+        }
+      }
+      case ID_NUMBER_FLOAT -> out.text('n', requireNonNull(Scalars.text(tokens.decimal())));
+      case ID_TRUE, ID_FALSE -> out.text('b', tokens.text());
+      case ID_NULL -> out.absent();
+      default -> throw new IOException("No value");
+    }
+  }
+
   private static boolean isPresent(String className) {
     return ClassUtils.isPresent(className, JsonContent.class.getClassLoader());
-  }
-
-  private static final class Jackson3 {
-    private static final JsonMapper MAPPER =
-        JsonMapper.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build();
-
-    static @Nullable Object read(byte[] json) {
-      return MAPPER.readValue(json, Object.class);
-    }
-  }
-
-  private static final class Jackson2 {
-    private static final ObjectMapper MAPPER =
-        new ObjectMapper()
-            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
-            .enable(
-                com.fasterxml.jackson.databind.DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
-                com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-
-    static @Nullable Object read(byte[] json) throws IOException {
-      return MAPPER.readValue(json, Object.class);
-    }
   }
 }
