@@ -1,5 +1,9 @@
 package dev.idempotent.benchmarks;
 
+import dev.idempotent.store.Change;
+
+import dev.idempotent.store.IdempotencyStore;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.DuplicateRequestException;
@@ -44,7 +48,23 @@ public class Calls {
     return setIfAbsent(taken);
   }
 
-  @Benchmark
+  /** The floor of a first call: the store's claim, with no guard around it and no completion. */
+@Benchmark public Object claimAlone() { return Rig.STORE.claim("idem:" + Rig.freshOrder().no(), 1, Rig.TTL).join(); }
+
+/** The floor of a replayed call: the store's claim, and then its completion. */
+@Benchmark public Object claimAndComplete() {
+String key = "idem:" + Rig.freshOrder().no();
+Rig.STORE.claim(key, 1, Rig.TTL).join();
+return Rig.STORE.update(new Change(key, 1, dev.idempotent.store.State.DONE, Rig.TTL, new byte[100])).join();
+}
+
+/** The floor of a durable call: the claim and the row, written by hand, and no completion. */
+@Benchmark public void claimAndRow() {
+claimAlone();
+Rig.CONTENDERS.withRow(Rig.freshOrder());
+}
+
+@Benchmark
   public void handWritten() {
     Rig.CONTENDERS.handWritten(Rig.freshOrder());
   }
@@ -79,7 +99,6 @@ public class Calls {
     return Rig.CONTENDERS.replayed(taken);
   }
 
-  @Benchmark
   @Benchmark public boolean clusterBare() { return ClientRig.CLUSTER.get().bare(); }
 
 @Benchmark public void clusterOurs() { ClientRig.CLUSTER.get().ours(); }
@@ -108,7 +127,9 @@ public class Calls {
     return Rig.PAYMENTS.resumable(Rig.freshOrder());
   }
 
-  @Benchmark
+  @Benchmark public Object paymentByHand() { claimAlone(); return Rig.PAYMENTS.recordedByHand(Rig.freshOrder()); }
+
+@Benchmark
   public Object paymentDbos() throws SQLException {
     return DbosPayments.pay(Rig.freshOrder());
   }

@@ -14,7 +14,7 @@ final class PaymentReport {
   static void speed() throws Exception {
     Report.head("Payment", "Threads", "Payments/s", "Share of bare", "Times DBOS");
     for (int threads : List.of(1, 64)) {
-      String[] all = {"paymentBare", "paymentDbos", "paymentResumable"};
+      String[] all = {"paymentBare", "paymentDbos", "paymentByHand", "paymentResumable"};
       Rounds rounds = Rounds.of(Mode.Throughput, threads, all);
       for (String benchmark : all) {
         Report.row(

@@ -1,5 +1,7 @@
 package dev.idempotent.benchmarks;
 
+import dev.idempotent.store.IdempotencyStore;
+
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.List;
 
@@ -35,7 +37,8 @@ final class Rig {
   static final Contenders CONTENDERS = APP.getBean(Contenders.class);
   static final StringRedisTemplate TEMPLATE = APP.getBean(StringRedisTemplate.class);
   static final Guard GUARD = APP.getBean(Guard.class);
-  static final Duration TTL = Duration.ofMinutes(5);
+  static final IdempotencyStore STORE = APP.getBean(IdempotencyStore.class);
+static final Duration TTL = Duration.ofMinutes(5);
   static final StepPayments PAYMENTS = APP.getBean(StepPayments.class);
   static final Operations PAYMENT_RECORDS =
       APP.getBean(OperationRecords.class)

@@ -1,5 +1,8 @@
 package dev.idempotent.faults;
 
+import java.util.concurrent.Executors;
+import java.util.concurrent.ExecutorService;
+
 import dev.idempotent.faults.CardPayments.Point;
 import java.io.IOException;
 import java.net.URI;
@@ -34,6 +37,10 @@ import tools.jackson.databind.json.JsonMapper;
 final class Clients implements AutoCloseable {
 
   private static final int AT_ONCE = 24;
+
+/** More than an instance has request threads. */
+private static final int SURGE = 250;
+
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
   private static final int SLOW_MILLIS = 2500;
   private static final Duration LINGERING = Duration.ofSeconds(1);
@@ -104,7 +111,19 @@ final class Clients implements AutoCloseable {
     return new Strike(all, false);
   }
 
-  /** Starts no ordinary payment until the wait is over. Retries go on. */
+  /** Sends many new payments to one instance at once, and waits until each has had a first try. */
+void surge(Instance instance) {
+ExecutorService senders = Executors.newCachedThreadPool();
+for (int i = 0; i < SURGE; i++) {
+long payment = payments.incrementAndGet();
+Delivery delivery = new Delivery(payment, MODES.get(i % MODES.size()), new SplittableRandom(seed + payment));
+senders.execute(() -> delivery.send(instance, 0, Point.IN_OPEN, false));
+}
+senders.shutdown();
+Time.require("the surge to end", senders::isTerminated);
+}
+
+/** Starts no ordinary payment until the wait is over. Retries go on. */
   void restWhile(Runnable wait) {
     resting = true;
     try {

@@ -164,11 +164,17 @@ public final class DatabaseServer {
     return port;
   }
 
-  private static int startMariadb(String... extraArgs) { int port = Ports.free(); List<String> tuning = new ArrayList<>(List.of(
-            "--innodb-flush-log-at-trx-commit=0",
-            "--innodb-log-file-size=16M",
-            "--skip-innodb-doublewrite",
-            "--character-set-server=utf8mb4", "--max-connections=300")); tuning.addAll(List.of(extraArgs));
+  private static int startMariadb(String... extraArgs) {
+    int port = Ports.free();
+    List<String> tuning =
+        new ArrayList<>(
+            List.of(
+                "--innodb-flush-log-at-trx-commit=0",
+                "--innodb-log-file-size=16M",
+                "--skip-innodb-doublewrite",
+                "--character-set-server=utf8mb4",
+                "--max-connections=300"));
+    tuning.addAll(List.of(extraArgs));
     if (Container.engineAnswers()) {
       Container.start(
           "mariadb:10.11", port, 3306, Map.of("MARIADB_ALLOW_EMPTY_ROOT_PASSWORD", "1"), tuning);

@@ -1,18 +1,17 @@
 package dev.idempotent.servers;
 
-import java.util.concurrent.TimeUnit;
-import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A loopback proxy that breaks the network between a client and its server on demand. */
@@ -120,7 +119,9 @@ public final class TcpProxy implements AutoCloseable {
     try {
       Socket server = new Socket(targetHost, targetPort);
       sockets.add(server);
-      if (silent) { silenced.addAll(List.of(client, server)); }
+      if (silent) {
+        silenced.addAll(List.of(client, server));
+      }
       inBackground(() -> copy(client, server, false));
       inBackground(() -> copy(server, client, true));
     } catch (IOException serverDown) {
@@ -136,7 +137,9 @@ public final class TcpProxy implements AutoCloseable {
       int length = from.getInputStream().read(buffer);
       while (length >= 0 && !(replies && loseNextReply.getAndSet(false))) {
         if (!silenced.contains(from)) {
-          delivered = deliver(Arrays.copyOf(buffer, length), to, replies ? delay : Duration.ZERO, delivered);
+          delivered =
+              deliver(
+                  Arrays.copyOf(buffer, length), to, replies ? delay : Duration.ZERO, delivered);
         }
         length = from.getInputStream().read(buffer);
       }
@@ -148,7 +151,8 @@ public final class TcpProxy implements AutoCloseable {
   }
 
   /** Keeps the order, and lets delays overlap as those of a long line do. */
-  private CompletableFuture<?> deliver(byte[] bytes, Socket to, Duration after, CompletableFuture<?> earlier) {
+  private CompletableFuture<?> deliver(
+      byte[] bytes, Socket to, Duration after, CompletableFuture<?> earlier) {
     CompletableFuture<Object> due = new CompletableFuture<>();
     if (after.isZero()) {
       due.complete(null);
@@ -167,7 +171,8 @@ public final class TcpProxy implements AutoCloseable {
   }
 
   private void drop(Socket socket) {
-    sockets.remove(socket); silenced.remove(socket);
+    sockets.remove(socket);
+    silenced.remove(socket);
     try {
       socket.close();
     } catch (IOException e) {

@@ -44,9 +44,11 @@ final class BatchClaim {
       judged[i] = attempts.merge(calls.get(i).key(), sent.get(i), BatchClaim::remembering).holder();
       answers[i] = sent.get(i).holder();
     }
-    return CompletableFuture.allOf(CompletableFuture.allOf(answers), CompletableFuture.allOf(judged))
+    return CompletableFuture.allOf(
+            CompletableFuture.allOf(answers), CompletableFuture.allOf(judged))
         // A store that has failed for some key is not asked again.
-        .handle((all, failure) -> failure == null && ticker.now() - waitUntil < 0 && !waiters.isFull())
+        .handle(
+            (all, failure) -> failure == null && ticker.now() - waitUntil < 0 && !waiters.isFull())
         .thenCompose(
             mayWait ->
                 mayWait ? awaitFirstRunning(calls, sent, waitUntil) : completedFuture(attempts));
@@ -56,7 +58,8 @@ final class BatchClaim {
   private static Holds.Attempt remembering(Holds.Attempt earlier, Holds.Attempt later) {
     return earlier.holder().join().isEmpty()
         ? later
-        : new Holds.Attempt(later.hold(), later.holder().exceptionallyCompose(failure -> earlier.holder()));
+        : new Holds.Attempt(
+            later.hold(), later.holder().exceptionallyCompose(failure -> earlier.holder()));
   }
 
   private CompletableFuture<Map<String, Holds.Attempt>> awaitFirstRunning(

@@ -1,8 +1,7 @@
 package dev.idempotent.internal.guard;
 
-import java.util.Queue;
-
 import java.time.Duration;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -12,8 +11,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a store with a blocking client answer with futures, on a bounded number of threads. Work that
- * has been admitted goes before new work, and what could not be answered in time is never started.
+ * Lets a store with a blocking client answer with futures, on a bounded number of threads. Work
+ * that has been admitted goes before new work, and what could not be answered in time is never
+ * started.
  */
 public final class BlockingPool implements AutoCloseable {
 
@@ -33,7 +33,8 @@ public final class BlockingPool implements AutoCloseable {
             size,
             1,
             TimeUnit.MINUTES,
-            new LinkedBlockingQueue<>(), task -> daemon(name, task));
+            new LinkedBlockingQueue<>(),
+            task -> daemon(name, task));
     threads.allowCoreThreadTimeOut(true);
   }
 
@@ -50,7 +51,8 @@ public final class BlockingPool implements AutoCloseable {
     return queue(urgent, new Task<>(work, timeout));
   }
 
-  private <T extends @Nullable Object> CompletableFuture<T> queue(Queue<Task<?>> lane, Task<T> task) {
+  private <T extends @Nullable Object> CompletableFuture<T> queue(
+      Queue<Task<?>> lane, Task<T> task) {
     if (!lane.offer(task)) {
       return CompletableFuture.failedFuture(tooBusy());
     }
@@ -87,7 +89,6 @@ public final class BlockingPool implements AutoCloseable {
     thread.setDaemon(true);
     return thread;
   }
-
 
   private static final class Task<T extends @Nullable Object> {
     final CompletableFuture<T> answer = new CompletableFuture<>();

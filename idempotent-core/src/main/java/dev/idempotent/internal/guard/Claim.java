@@ -169,15 +169,20 @@ public final class Claim implements Admission {
   }
 
   private Answer answer(Outcome outcome, Ending ending) {
-    return answers.end(hold == null || (formers != null && formers.failed()) ? Outcome.UNGUARDED : outcome, ending::get);
+    return answers.end(
+        hold == null || (formers != null && formers.failed()) ? Outcome.UNGUARDED : outcome,
+        ending::get);
   }
 
   private CompletableFuture<?> write(Fate fate, byte[] receipt) {
     if (hold == null) {
       return completedFuture(null);
     }
-    boolean recorded = call.operation().resumable() || (call.operation().durable() && known().contains(Fact.COMMITTED));
-    CompletableFuture<?> own = hold.end(fate, formers == null ? receipt : formers.namedIn(receipt), recorded);
+    boolean recorded =
+        call.operation().resumable()
+            || (call.operation().durable() && known().contains(Fact.COMMITTED));
+    CompletableFuture<?> own =
+        hold.end(fate, formers == null ? receipt : formers.namedIn(receipt), recorded);
     return formers == null ? own : CompletableFuture.allOf(own, formers.end(fate, receipt));
   }
 

@@ -16,7 +16,7 @@ final class FormerHolds {
   private final Holds holds;
   private final TimedStore store;
   private final Map<Holds.Hold, FormerKey> held = new ConcurrentHashMap<>();
- private volatile boolean failed;
+  private volatile boolean failed;
 
   FormerHolds(Call call, Holds holds, TimedStore store) {
     this.call = call;
@@ -34,10 +34,13 @@ final class FormerHolds {
       found =
           found.thenCompose(taken -> taken.isPresent() ? completedFuture(taken) : claim(former));
     }
-    return found.whenComplete((taken, failure) -> failed = failure != null); }
+    return found.whenComplete((taken, failure) -> failed = failure != null);
+  }
 
   /** Returns whether the store failed before all the keys had been looked at. */
-  boolean failed() { return failed; }
+  boolean failed() {
+    return failed;
+  }
 
   private CompletableFuture<Optional<Taken>> claim(FormerKey former) {
     CompletableFuture<Optional<Entry>> found;

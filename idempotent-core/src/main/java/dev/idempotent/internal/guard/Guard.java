@@ -23,9 +23,9 @@ import java.util.function.Function;
 public final class Guard implements AutoCloseable {
 
   /** How many duplicates may wait at once, where that takes no request threads. */
- public static final int MAX_WAITERS = 10_000;
+  public static final int MAX_WAITERS = 10_000;
 
- private final Ticker ticker;
+  private final Ticker ticker;
   private final Listeners listeners;
   private final TimedStore store;
   private final Holds holds;
@@ -33,12 +33,18 @@ public final class Guard implements AutoCloseable {
   private final StoredKeys keys;
 
   /** Creates a guard with the most waiters that any application gets by default. */
-  public Guard(IdempotencyStore store, Duration storeTimeout, List<GuardListener> listeners, Time time) {
+  public Guard(
+      IdempotencyStore store, Duration storeTimeout, List<GuardListener> listeners, Time time) {
     this(store, storeTimeout, MAX_WAITERS, listeners, time);
   }
 
   /** Creates a guard that gives up on each store operation after {@code storeTimeout}. */
-  public Guard(IdempotencyStore store, Duration storeTimeout, int maxWaiters, List<GuardListener> listeners, Time time) {
+  public Guard(
+      IdempotencyStore store,
+      Duration storeTimeout,
+      int maxWaiters,
+      List<GuardListener> listeners,
+      Time time) {
     this.ticker = new Ticker(time);
     this.listeners = new Listeners(listeners, ticker, time);
     this.store = new TimedStore(store, storeTimeout, ticker, this.listeners);
@@ -58,7 +64,8 @@ public final class Guard implements AutoCloseable {
       return completedFuture(answers.duplicate(Claim.done(uncommitted), null));
     }
     Holds.Hold hold = holds.prepare(call, false);
- return decide(call, hold, hold.claim(), answers, ticker.now() + call.operation().waitFor().toNanos());
+    return decide(
+        call, hold, hold.claim(), answers, ticker.now() + call.operation().waitFor().toNanos());
   }
 
   /**
@@ -102,9 +109,11 @@ public final class Guard implements AutoCloseable {
   }
 
   /** If the store fails now, the call is still a duplicate of the holder that it has seen. */
-  private CompletableFuture<Admission> claimAgain(Call call, Answers answers, Entry seen, long waitUntil) {
+  private CompletableFuture<Admission> claimAgain(
+      Call call, Answers answers, Entry seen, long waitUntil) {
     Holds.Hold hold = holds.prepare(call, false);
-    return decide(call, hold, hold.claim().exceptionally(failure -> Optional.of(seen)), answers, waitUntil);
+    return decide(
+        call, hold, hold.claim().exceptionally(failure -> Optional.of(seen)), answers, waitUntil);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
@@ -117,7 +126,10 @@ public final class Guard implements AutoCloseable {
     return claimed
         .<CompletableFuture<Admission>>handle(
             (holder, failure) -> {
-              if (failure != null) { return completedFuture(withoutStore(call, answers, failure)); } if (holder.isPresent()) {
+              if (failure != null) {
+                return completedFuture(withoutStore(call, answers, failure));
+              }
+              if (holder.isPresent()) {
                 return duplicate(call, answers, call.key(), holder.get(), waitUntil);
               }
               return call.formerKeys().isEmpty()
@@ -141,7 +153,10 @@ public final class Guard implements AutoCloseable {
               CompletableFuture<?> freed =
                   CompletableFuture.allOf(
                       own.end(Fate.FREE, Receipt.NONE), formers.end(Fate.FREE, Receipt.NONE));
-              if (failure != null) { return completedFuture(answers.storeUnavailable(failure)); } FormerKey former = taken.get().former();
+              if (failure != null) {
+                return completedFuture(answers.storeUnavailable(failure));
+              }
+              FormerKey former = taken.get().former();
               return freed.thenCompose(
                   done ->
                       duplicate(
@@ -165,7 +180,9 @@ public final class Guard implements AutoCloseable {
   /** Answers a call that has found a holder, after waiting for that if it may. */
   private CompletableFuture<Admission> duplicate(
       Call call, Answers answers, String key, Entry holder, long waitUntil) {
-    if (!call.operation().isInProgress(holder) || ticker.now() - waitUntil >= 0 || waiters.isFull()) {
+    if (!call.operation().isInProgress(holder)
+        || ticker.now() - waitUntil >= 0
+        || waiters.isFull()) {
       return completedFuture(answers.duplicate(holder, null));
     }
     // What became of a former key's holder is judged by claiming again.
@@ -205,10 +222,14 @@ public final class Guard implements AutoCloseable {
   }
 
   /** Returns false while the store fails one operation after the other, or is overloaded. */
-  public boolean isStoreAvailable() { return store.isAvailable(); }
+  public boolean isStoreAvailable() {
+    return store.isAvailable();
+  }
 
   /** Returns how many duplicates wait for a running call now. */
-  public int waiting() { return waiters.count(); }
+  public int waiting() {
+    return waiters.count();
+  }
 
   /** Returns how many calls hold a claim now. */
   public int running() {

@@ -60,7 +60,9 @@ final class Holds {
 
   void forget(String key) {
     settler.forget(key);
-    running.stream().filter(hold -> hold.call.key().equals(key)).forEach(hold -> hold.forgotten = true);
+    running.stream()
+        .filter(hold -> hold.call.key().equals(key))
+        .forEach(hold -> hold.forgotten = true);
   }
 
   /** Returns what this instance knows to hold the key, for when the store cannot be asked. */
@@ -106,7 +108,8 @@ final class Holds {
     private final AtomicBoolean lost = new AtomicBoolean();
     private volatile long renewAt;
     private volatile boolean renewing;
-    private volatile boolean ended; private volatile boolean forgotten;
+    private volatile boolean ended;
+    private volatile boolean forgotten;
 
     private Hold(Call call, boolean former, long random) {
       this.call = call;
@@ -153,11 +156,14 @@ final class Holds {
       Settler.Urgency urgency =
           recorded
               ? Settler.Urgency.AT_ONCE
-              : operation.lease() != null || receipt.length > 0 ? Settler.Urgency.AWAITED : Settler.Urgency.NEXT_BATCH;
+              : operation.lease() != null || receipt.length > 0
+                  ? Settler.Urgency.AWAITED
+                  : Settler.Urgency.NEXT_BATCH;
       return switch (fate) {
         case DONE -> end(Change.complete(call.key(), owner, operation.ttl(), receipt), urgency);
         case FREE -> end(Change.release(call.key(), owner), Settler.Urgency.AWAITED);
-        case UNKNOWN -> end(Change.abandon(call.key(), owner, operation.ttl()), Settler.Urgency.AWAITED);
+        case UNKNOWN ->
+            end(Change.abandon(call.key(), owner, operation.ttl()), Settler.Urgency.AWAITED);
       };
     }
 

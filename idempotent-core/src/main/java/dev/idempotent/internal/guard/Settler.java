@@ -66,7 +66,10 @@ final class Settler {
     if (joint != null) {
       return waits ? joint : completedFuture(null);
     }
-    if (waits || urgency == Urgency.AT_ONCE) { CompletableFuture<?> tried = follow(write, store.update(change)); return waits ? tried : completedFuture(null); }
+    if (waits || urgency == Urgency.AT_ONCE) {
+      CompletableFuture<?> tried = follow(write, store.update(change));
+      return waits ? tried : completedFuture(null);
+    }
     nextBatch.add(write);
     if (batched.incrementAndGet() % FULL_BATCH == 0) {
       send(takeBatch());
@@ -151,7 +154,8 @@ final class Settler {
             (applied, failure) -> {
               failing = failure != null;
               long age = ticker.now() - write.since;
-              boolean again = failure != null && age < write.patience() && retryCount.get() < MAX_RETRIES;
+              boolean again =
+                  failure != null && age < write.patience() && retryCount.get() < MAX_RETRIES;
               if (failure != null && (!again || age >= write.hold.toNanos())) {
                 write.reportLost();
               }
@@ -160,14 +164,17 @@ final class Settler {
                 return write;
               }
               if (failure != null) {
-                LOG.log(Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure);
+                LOG.log(
+                    Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure);
               }
               close(write);
               return write;
             });
   }
 
-  /** The claim is gone. If nobody else has the key, the outcome still keeps a retry from running. */
+  /**
+   * The claim is gone. If nobody else has the key, the outcome still keeps a retry from running.
+   */
   private CompletableFuture<Boolean> restore(Write write) {
     Change change = write.change;
     // A release that was sent twice finds no key either, so that proves no loss.

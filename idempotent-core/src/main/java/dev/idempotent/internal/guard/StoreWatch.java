@@ -1,16 +1,16 @@
 package dev.idempotent.internal.guard;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.atomic.LongAdder;
 import dev.idempotent.store.IdempotencyStore;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows how the store copes, and says when new work must be refused without being sent: while the
- * store is silent, or has more queued than it can answer in time. Renewals and completions are never
- * refused.
+ * store is silent, or has more queued than it can answer in time. Renewals and completions are
+ * never refused.
  */
 final class StoreWatch {
 
@@ -65,11 +65,18 @@ final class StoreWatch {
     return failures.get() < FAILURES_IN_AN_OUTAGE && !overloaded;
   }
 
-  void sent() { unanswered.increment(); }
+  void sent() {
+    unanswered.increment();
+  }
 
-void answered() { unanswered.decrement(); newAnswers.increment(); recovered(); }
+  void answered() {
+    unanswered.decrement();
+    newAnswers.increment();
+    recovered();
+  }
 
-  void failed(String key, long nanos) { unanswered.decrement();
+  void failed(String key, long nanos) {
+    unanswered.decrement();
     failedKey = key;
     failures.updateAndGet(StoreWatch::oneMore);
     if (nanos >= Math.min(SLOW_NANOS, timeout / 2)) {
@@ -82,13 +89,16 @@ void answered() { unanswered.decrement(); newAnswers.increment(); recovered(); }
     return Math.min(count + 1, FAILURES_IN_AN_OUTAGE);
   }
 
-  private void recovered() { if (failures.get() > 0 || slowFailures.get() > 0) {
+  private void recovered() {
+    if (failures.get() > 0 || slowFailures.get() > 0) {
       failures.set(0);
       slowFailures.set(0);
     }
   }
 
-  /** Takes how long the oldest unanswered operation has waited, and returns whether work remains. */
+  /**
+   * Takes how long the oldest unanswered operation has waited, and returns whether work remains.
+   */
   boolean tick(long now, long longestWait) {
     // About as many as the store has answered in the last half of a time-out.
     recentAnswers *= Math.exp((lastTick - now) / (0.5 * timeout));
@@ -110,7 +120,8 @@ void answered() { unanswered.decrement(); newAnswers.increment(); recovered(); }
     TimedStore.send(() -> store.find(failedKey + "#" + probes++))
         .thenRun(
             () -> {
-              if (ticker.now() - now < timeout) { recovered();
+              if (ticker.now() - now < timeout) {
+                recovered();
               }
             });
   }

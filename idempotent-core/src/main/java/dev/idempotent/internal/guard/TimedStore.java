@@ -1,7 +1,5 @@
 package dev.idempotent.internal.guard;
 
-import java.util.stream.IntStream;
-
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
@@ -16,23 +14,22 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The store, with a time limit on every operation and each one reported to the listener. New work is
- * refused unsent when the {@link StoreWatch} says so.
+ * The store, with a time limit on every operation and each one reported to the listener. New work
+ * is refused unsent when the {@link StoreWatch} says so.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks only pass outcomes on.
 final class TimedStore implements IdempotencyStore, AutoCloseable {
 
-  
-
- private final IdempotencyStore store;
+  private final IdempotencyStore store;
   private final Duration timeout;
   private final long patience;
   private final Ticker ticker;
   private final GuardListener listener;
- private final StoreWatch watch;
+  private final StoreWatch watch;
   // All have the same time-out, so the oldest is always the next to expire.
   private final Queue<Pending<?>> pending = new ConcurrentLinkedQueue<>();
   private volatile boolean closed;
@@ -46,14 +43,16 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
     this.ticker = ticker;
     this.listener = listener;
     this.watch = new StoreWatch(store, timeout, ticker);
- ticker.add(this::expire);
+    ticker.add(this::expire);
   }
 
   Duration timeout() {
     return timeout;
   }
 
-boolean isAvailable() { return watch.isAvailable(); }
+  boolean isAvailable() {
+    return watch.isAvailable();
+  }
 
   @Override
   public CompletableFuture<Optional<Entry>> claim(String key, long owner, Duration hold) {
@@ -76,7 +75,9 @@ boolean isAvailable() { return watch.isAvailable(); }
 
   /** Claims for a call that has already run, so it is never refused. */
   CompletableFuture<Optional<Entry>> reclaim(String key, long owner, Duration hold) {
-    return closed ? CompletableFuture.failedFuture(shutDown()) : limit("claim", key, send(() -> store.claim(key, owner, hold)));
+    return closed
+        ? CompletableFuture.failedFuture(shutDown())
+        : limit("claim", key, send(() -> store.claim(key, owner, hold)));
   }
 
   private static <T> CompletableFuture<T> takenBackIfFailed(
@@ -86,7 +87,8 @@ boolean isAvailable() { return watch.isAvailable(); }
           if (failure != null) {
             sent.whenComplete(
                 (lateHolder, lateFailure) -> {
-                  if (lateFailure == null || !(Causes.unwrap(lateFailure) instanceof NotSentException)) {
+                  if (lateFailure == null
+                      || !(Causes.unwrap(lateFailure) instanceof NotSentException)) {
                     takeBack.run();
                   }
                 });
@@ -105,7 +107,8 @@ boolean isAvailable() { return watch.isAvailable(); }
         sendAll(keys.size(), () -> store.claimAll(keys, owner, hold));
     List<CompletableFuture<Optional<Entry>>> answers = limitAll("claim", keys.get(0), sent);
     return IntStream.range(0, keys.size())
-        .mapToObj(i -> takenBackIfFailed(answers.get(i), sent.get(i), () -> takeBack.accept(keys.get(i))))
+        .mapToObj(
+            i -> takenBackIfFailed(answers.get(i), sent.get(i), () -> takeBack.accept(keys.get(i))))
         .toList();
   }
 
@@ -117,7 +120,8 @@ boolean isAvailable() { return watch.isAvailable(); }
   /** Tells each change's fate on its own, but counts the batch as one operation. */
   @Override
   public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
-    return limitAll("update", changes.get(0).key(), sendAll(changes.size(), () -> store.updateAll(changes)));
+    return limitAll(
+        "update", changes.get(0).key(), sendAll(changes.size(), () -> store.updateAll(changes)));
   }
 
   private static <T> List<CompletableFuture<T>> sendAll(
@@ -129,7 +133,8 @@ boolean isAvailable() { return watch.isAvailable(); }
     }
   }
 
-  private <T> List<CompletableFuture<T>> limitAll(String command, String firstKey, List<CompletableFuture<T>> sent) {
+  private <T> List<CompletableFuture<T>> limitAll(
+      String command, String firstKey, List<CompletableFuture<T>> sent) {
     List<CompletableFuture<T>> answers = sent.stream().map(CompletableFuture::copy).toList();
     limit(command, firstKey, CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new)))
         .whenComplete(
@@ -154,7 +159,9 @@ boolean isAvailable() { return watch.isAvailable(); }
   private <T> CompletableFuture<T> unlessRefused(
       String command, String key, Supplier<CompletableFuture<T>> operation) {
     Throwable refusal = refusal(command);
-    return refusal != null ? CompletableFuture.failedFuture(refusal) : limit(command, key, send(operation));
+    return refusal != null
+        ? CompletableFuture.failedFuture(refusal)
+        : limit(command, key, send(operation));
   }
 
   /** Returns why the command may not be sent, or null. To the listener that is a failure too. */
@@ -175,8 +182,9 @@ boolean isAvailable() { return watch.isAvailable(); }
     }
   }
 
-  private <T> CompletableFuture<T> limit(String command, String key, CompletableFuture<T> sent) { Pending<T> operation = new Pending<>(command, key);
- watch.sent();
+  private <T> CompletableFuture<T> limit(String command, String key, CompletableFuture<T> sent) {
+    Pending<T> operation = new Pending<>(command, key);
+    watch.sent();
     sent.whenComplete(operation::end);
     if (!operation.answer.isDone()) {
       pending.add(operation);
@@ -191,12 +199,17 @@ boolean isAvailable() { return watch.isAvailable(); }
   private boolean expire(long now) {
     for (Pending<?> oldest = pending.peek(); oldest != null; oldest = pending.peek()) {
       if (!oldest.answer.isDone()) {
-        if (now - oldest.start < patience) { watch.tick(now, now - oldest.start); return true; }
+        if (now - oldest.start < patience) {
+          watch.tick(now, now - oldest.start);
+          return true;
+        }
         oldest.end(
             null,
             new TimeoutException("The store did not answer within " + timeout.toMillis() + " ms"));
       }
-      pending.poll(); } return watch.tick(now, 0);
+      pending.poll();
+    }
+    return watch.tick(now, 0);
   }
 
   /** With the timer gone nothing would expire, so nothing may be left waiting. */
@@ -211,12 +224,15 @@ boolean isAvailable() { return watch.isAvailable(); }
   }
 
   private final class Pending<T> {
-    final String command; final String key;
+    final String command;
+    final String key;
     final long start = ticker.now();
     final CompletableFuture<T> answer = new CompletableFuture<>();
     final AtomicBoolean ended = new AtomicBoolean();
 
-    Pending(String command, String key) { this.command = command; this.key = key;
+    Pending(String command, String key) {
+      this.command = command;
+      this.key = key;
     }
 
     void end(@Nullable T value, @Nullable Throwable failure) {
@@ -224,8 +240,13 @@ boolean isAvailable() { return watch.isAvailable(); }
         return;
       }
       Throwable cause = failure == null ? null : Causes.unwrap(failure);
-      long nanos = ticker.now() - start; 
-listener.storeCalled(command, nanos, cause); if (cause == null) { watch.answered(); answer.complete(value); } else { watch.failed(key, nanos);
+      long nanos = ticker.now() - start;
+      listener.storeCalled(command, nanos, cause);
+      if (cause == null) {
+        watch.answered();
+        answer.complete(value);
+      } else {
+        watch.failed(key, nanos);
         answer.completeExceptionally(cause);
       }
     }

@@ -1,6 +1,5 @@
 package dev.idempotent.internal.guard;
 
-
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.State;
 import java.util.ArrayDeque;
@@ -31,10 +30,12 @@ final class Waiters implements AutoCloseable {
   private final Map<String, Line> lines = new HashMap<>();
   private final Set<Waiter> waiting = ConcurrentHashMap.newKeySet();
   private final TimedStore store;
-  private final Ticker ticker; private final int limit;
+  private final Ticker ticker;
+  private final int limit;
   private volatile boolean closed;
 
-  Waiters(TimedStore store, Ticker ticker, int limit) { this.limit = limit;
+  Waiters(TimedStore store, Ticker ticker, int limit) {
+    this.limit = limit;
     this.store = store;
     this.ticker = ticker;
     ticker.add(this::tick);
@@ -55,10 +56,14 @@ final class Waiters implements AutoCloseable {
     return waiter.turn.whenComplete((seen, failure) -> waiting.remove(waiter));
   }
 
-  int count() { return waiting.size(); }
+  int count() {
+    return waiting.size();
+  }
 
   /** Returns whether a further duplicate must be refused at once. Some that race may slip in. */
-  boolean isFull() { return waiting.size() >= limit; }
+  boolean isFull() {
+    return waiting.size() >= limit;
+  }
 
   private boolean tick(long now) {
     for (Waiter waiter = arrivals.poll(); waiter != null; waiter = arrivals.poll()) {

@@ -1,14 +1,13 @@
 package dev.idempotent.internal.guard;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
@@ -37,7 +36,8 @@ class BlockingPoolTest {
       Queue<String> order = new ConcurrentLinkedQueue<>();
       CompletableFuture<Void> released = new CompletableFuture<>();
       CompletableFuture<Void> first = pool.submitUrgent(released::join);
-      CompletableFuture<?> claim = pool.submit(() -> true).whenComplete((ran, refused) -> order.add("claim"));
+      CompletableFuture<?> claim =
+          pool.submit(() -> true).whenComplete((ran, refused) -> order.add("claim"));
       await().until(() -> pool.submit(() -> true).isCompletedExceptionally());
       CompletableFuture<Boolean> renewal = pool.submitUrgent(() -> order.add("renewal"));
 

@@ -1,7 +1,5 @@
 package dev.idempotent.internal.guard;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.store.Change;
@@ -17,6 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** The in-memory store behind a network that a test can break. */
@@ -33,7 +32,7 @@ final class FaultyStore implements IdempotencyStore {
 
   private volatile Supplier<CompletableFuture<Void>> turn = () -> thawed;
 
- FaultyStore(InstantSource clock) {
+  FaultyStore(InstantSource clock) {
     real = new InMemoryIdempotencyStore(clock, Long.MAX_VALUE);
   }
 

@@ -1,17 +1,18 @@
 package dev.idempotent.internal.guard;
 
-import dev.idempotent.store.State;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.idempotent.store.Entry;
-import java.util.concurrent.CompletableFuture;
-import java.util.ArrayList;
-import org.junit.jupiter.params.ParameterizedTest;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.idempotent.store.Entry;
+import dev.idempotent.store.State;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A store that is silent, slow or forgetful, and more callers than there is room for. */
 class PressureTest extends GuardFixture {
@@ -26,7 +27,8 @@ class PressureTest extends GuardFixture {
       time.advance(TIMEOUT);
     }
 
-    assertThat(assertRefused("store_unavailable", run(call()))).hasCauseInstanceOf(NotSentException.class);
+    assertThat(assertRefused("store_unavailable", run(call())))
+        .hasCauseInstanceOf(NotSentException.class);
     assertThat(now(guard.admitAll(List.of(call())))).singleElement().isInstanceOf(Answer.class);
     assertThat(guard.find(KEY)).isCompletedExceptionally();
     assertThat(store.claims).hasValue(3);
@@ -37,7 +39,9 @@ class PressureTest extends GuardFixture {
     time.advanceMillis(250);
     assertThat(guard.isStoreAvailable()).isTrue();
     assertThat(run(call()).outcome()).isEqualTo(Outcome.COMPLETED);
-    assertThat(store.changes).as("no take-back of what was never sent").noneMatch(change -> change.key().equals(KEY));
+    assertThat(store.changes)
+        .as("no take-back of what was never sent")
+        .noneMatch(change -> change.key().equals(KEY));
   }
 
   @Test
@@ -62,7 +66,8 @@ class PressureTest extends GuardFixture {
 
     // A claim and its completion take 6 ms, so 1,666 calls are all that fit in.
     assertThat(calls).filteredOn(PressureTest::ran).hasSizeGreaterThan(1_500);
-    assertThat(storeCalls.stream().filter(command -> command.endsWith("TimeoutException")).count()).isZero();
+    assertThat(storeCalls.stream().filter(command -> command.endsWith("TimeoutException")).count())
+        .isZero();
     assertThat(lost).isEmpty();
     assertThat(store.peek(leased.call().key())).isPresent();
   }
@@ -89,7 +94,9 @@ class PressureTest extends GuardFixture {
     assertThat(guard.drain(Duration.ZERO)).isTrue();
     assertRefused("duplicate_request", run(call()));
     assertRefused("outcome_unknown", run(call("unknown")));
-    assertThat(store.peek("taken").orElseThrow()).returns(1L, Entry::owner).returns(State.RUNNING, Entry::state);
+    assertThat(store.peek("taken").orElseThrow())
+        .returns(1L, Entry::owner)
+        .returns(State.RUNNING, Entry::state);
     assertThat(lost).containsExactlyInAnyOrder(KEY, "unknown", "taken");
   }
 
@@ -121,7 +128,8 @@ class PressureTest extends GuardFixture {
   void aWaiterWhoseSecondClaimFailsIsStillADuplicate(boolean batch) {
     operation.proceedOnStoreFailure(true).waitFor(Duration.ofSeconds(1));
     store.real.claim(KEY, 1, TTL).join();
-    CompletableFuture<Admission> waiter = batch ? guard.admitAll(List.of(call())).thenApply(all -> all.get(0)) : guard.admit(call());
+    CompletableFuture<Admission> waiter =
+        batch ? guard.admitAll(List.of(call())).thenApply(all -> all.get(0)) : guard.admit(call());
 
     store.real.clear();
     time.tick();
@@ -136,7 +144,8 @@ class PressureTest extends GuardFixture {
     Guard bounded = new Guard(store, TIMEOUT, 2, List.of(), time);
     operation.waitFor(TTL);
     Claim first = (Claim) now(bounded.admit(call()));
-    List<CompletableFuture<Admission>> waiters = List.of(bounded.admit(call()), bounded.admit(call()));
+    List<CompletableFuture<Admission>> waiters =
+        List.of(bounded.admit(call()), bounded.admit(call()));
 
     assertRefused("request_in_progress", now(bounded.admit(call())));
     assertRefused("request_in_progress", now(bounded.admitAll(List.of(call()))).get(0));
@@ -165,7 +174,14 @@ class PressureTest extends GuardFixture {
   private List<CompletableFuture<Admission>> offer(int gap, int count) {
     List<CompletableFuture<Admission>> calls = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      calls.add(guard.admit(call("k" + i)).thenCompose(admission -> admission instanceof Claim claim ? claim.end(RETURNED).thenApply(Admission.class::cast) : completedFuture(admission)));
+      calls.add(
+          guard
+              .admit(call("k" + i))
+              .thenCompose(
+                  admission ->
+                      admission instanceof Claim claim
+                          ? claim.end(RETURNED).thenApply(Admission.class::cast)
+                          : completedFuture(admission)));
       time.advanceMillis(gap);
     }
     time.advanceMillis(5_000);

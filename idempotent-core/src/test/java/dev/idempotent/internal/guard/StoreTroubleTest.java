@@ -229,7 +229,9 @@ class StoreTroubleTest extends GuardFixture {
     time.advanceMillis(1_000);
     assertThat(lost).containsExactly(KEY);
     end(claim, RETURNED);
-    time.tick(); assertThat(lost).containsExactly(KEY); assertThat(state()).isEqualTo(State.DONE);
+    time.tick();
+    assertThat(lost).containsExactly(KEY);
+    assertThat(state()).isEqualTo(State.DONE);
   }
 
   @Test

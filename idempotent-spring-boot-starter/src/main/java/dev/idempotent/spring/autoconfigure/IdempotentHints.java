@@ -1,7 +1,6 @@
 package dev.idempotent.spring.autoconfigure;
 
 import dev.idempotent.spring.internal.compat.HealthApi;
-
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.key.Expressions;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
@@ -32,7 +31,8 @@ final class IdempotentHints implements RuntimeHintsRegistrar, BeanRegistrationAo
 
   @Override
   public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-    LibraryMember.registerHints(hints.reflection()); HealthApi.find().ifPresent(health -> health.registerHints(hints));
+    LibraryMember.registerHints(hints.reflection());
+    HealthApi.find().ifPresent(health -> health.registerHints(hints));
     hints.reflection().registerType(Expressions.ROOT_TYPE, MemberCategory.INVOKE_PUBLIC_METHODS);
     // Unknown properties are found through the records' components.
     new BindingReflectionHintsRegistrar()

@@ -1,12 +1,11 @@
 package dev.idempotent.spring.autoconfigure;
 
-import io.micrometer.observation.ObservationPredicate;
-import dev.idempotent.spring.internal.redis.OwnCommands;
-
 import dev.idempotent.spring.internal.policy.ConditionalOnIdempotentEnabled;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.redis.OwnCommands;
 import dev.idempotent.spring.internal.redis.RedisIdempotencyStore;
 import dev.idempotent.store.IdempotencyStore;
+import io.micrometer.observation.ObservationPredicate;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

@@ -1,35 +1,34 @@
 package dev.idempotent.spring.simulation;
 
-import dev.idempotent.internal.guard.ErrorCode;
-import java.util.Optional;
-import dev.idempotent.internal.guard.Claim;
-import dev.idempotent.internal.guard.Answer;
-import dev.idempotent.internal.guard.Ending;
-import dev.idempotent.internal.guard.Guard;
-import dev.idempotent.spring.internal.tx.Resumption;
-import dev.idempotent.internal.guard.CallerTransaction;
-import dev.idempotent.internal.guard.JointWrite;
-import org.jspecify.annotations.Nullable;
-import java.util.IdentityHashMap;
-import java.util.concurrent.CompletableFuture;
-import dev.idempotent.internal.guard.GuardListener;
-import dev.idempotent.internal.guard.Fact;
-import dev.idempotent.internal.guard.Call;
-import java.util.function.BiConsumer;
-import dev.idempotent.internal.guard.Replay;
-import java.util.Map;
-import dev.idempotent.store.IdempotencyStore;
-import dev.idempotent.internal.guard.Outcome;
-import dev.idempotent.internal.guard.Admission;
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.time.Duration;
+import static dev.idempotent.spring.simulation.Scheduler.MS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import static dev.idempotent.spring.simulation.Scheduler.MS;
-
+import dev.idempotent.internal.guard.Admission;
+import dev.idempotent.internal.guard.Answer;
+import dev.idempotent.internal.guard.Call;
+import dev.idempotent.internal.guard.CallerTransaction;
+import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.internal.guard.Ending;
+import dev.idempotent.internal.guard.ErrorCode;
+import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.internal.guard.GuardListener;
+import dev.idempotent.internal.guard.JointWrite;
+import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.internal.guard.Replay;
+import dev.idempotent.spring.internal.tx.Resumption;
 import dev.idempotent.spring.simulation.Request.Effect;
+import dev.idempotent.store.IdempotencyStore;
+import java.time.Duration;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One instance's application. It takes calls through the real guard as {@code Driver} does. */
 final class Callers implements GuardListener {

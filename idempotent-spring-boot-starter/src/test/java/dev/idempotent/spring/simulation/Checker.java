@@ -1,23 +1,21 @@
 package dev.idempotent.spring.simulation;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.idempotent.store.State;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.HashMap;
-import java.util.Map;
-import dev.idempotent.internal.guard.Outcome;
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-
 import static dev.idempotent.spring.simulation.Scheduler.MS;
 import static dev.idempotent.spring.simulation.Scheduler.NEVER;
 import static dev.idempotent.spring.simulation.Scheduler.SECOND;
 import static dev.idempotent.spring.simulation.World.TIMEOUT;
+import static java.util.Objects.requireNonNull;
 
+import dev.idempotent.internal.guard.Outcome;
 import dev.idempotent.spring.simulation.Request.Effect;
+import dev.idempotent.store.State;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Holds the promises of docs/guarantees.md. A fault excuses only what it has really hit. */
 final class Checker {
@@ -75,7 +73,8 @@ final class Checker {
     if (own == null && !(run.operation.proceedOnStoreFailure() && mayBeRefused(run))) {
       scheduler.violated("A call ran without a claim: " + run);
     } else if (own == null && run.toldTaken) {
-      scheduler.violated("A call proceeded although the store had said that its key is taken: " + run);
+      scheduler.violated(
+          "A call proceeded although the store had said that its key is taken: " + run);
     }
     if (own != null && run.metAnother) {
       scheduler.saw(Sight.WAITER_RUNS);
@@ -159,7 +158,12 @@ final class Checker {
       return;
     }
     boolean troubled = isTroubled(holder.instance, holder.sentAt - WRITE_TIME);
-    long grace = troubled ? WRITE_TIME : holder.effect == Effect.NONE && holder.outcome == Outcome.RELEASED ? 0 : BACKGROUND_COMPLETION;
+    long grace =
+        troubled
+            ? WRITE_TIME
+            : holder.effect == Effect.NONE && holder.outcome == Outcome.RELEASED
+                ? 0
+                : BACKGROUND_COMPLETION;
     if (now - holder.answeredAt > grace && !isTroubled(holder.instance, now - WRITE_TIME)) {
       scheduler.violated("A key is blocked by a call that is over: " + holder);
     }
@@ -190,9 +194,7 @@ final class Checker {
     scheduler.saw(Sight.LOST_CLAIM_REPORTED);
     run.reportedLost = true;
     Tenure tenure = run.admitting();
-    if (tenure != null
-        && tenure.until > scheduler.now()
-        && !isTroubled(run.instance, run.sentAt)) {
+    if (tenure != null && tenure.until > scheduler.now() && !isTroubled(run.instance, run.sentAt)) {
       scheduler.violated("A claim was reported lost while the store kept it: " + run);
     }
   }
@@ -240,7 +242,9 @@ final class Checker {
   }
 
   private boolean isDuplicate(Request request) {
-    if (!request.hasRun() && request.found != null && request.found.runningUntil > request.sentAt + NOTICE) {
+    if (!request.hasRun()
+        && request.found != null
+        && request.found.runningUntil > request.sentAt + NOTICE) {
       scheduler.saw(Sight.WAITER_GETS_OUTCOME);
     }
     return isDone(request, run -> true, null)
@@ -273,8 +277,7 @@ final class Checker {
     if (waitFor > 0 && now - request.sentAt >= waitFor) {
       scheduler.saw(Sight.WAITER_GIVES_UP);
     }
-    boolean troubled =
-        isTroubled(request.instance, request.sentAt) || mayBeRefused(request);
+    boolean troubled = isTroubled(request.instance, request.sentAt) || mayBeRefused(request);
     long since = troubled ? request.sentAt : Math.max(request.sentAt, now - NOTICE);
     return (troubled || now - request.sentAt >= waitFor)
         && store.tenuresOf(request.key).stream()

@@ -1,18 +1,17 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.List;
-import org.springframework.dao.DataAccessException;
+import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.internal.guard.Fact;
 import dev.idempotent.spring.internal.jdbc.Operations;
+import dev.idempotent.spring.simulation.SimulatedDatabase.Session;
+import dev.idempotent.store.Entry;
+import dev.idempotent.store.State;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.idempotent.store.State;
-import dev.idempotent.internal.guard.Fact;
-import dev.idempotent.internal.guard.Claim;
-import java.time.Duration;
-import dev.idempotent.store.Entry;
-import java.util.ArrayList;
-
-import dev.idempotent.spring.simulation.SimulatedDatabase.Session;
+import org.springframework.dao.DataAccessException;
 
 /**
  * A durable method, for one call or a batch. It follows {@code DurableRecord} and {@code

@@ -1,12 +1,11 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 import static dev.idempotent.spring.simulation.Scheduler.MS;
 import static dev.idempotent.spring.simulation.Scheduler.SECOND;
 
 import dev.idempotent.spring.simulation.Network.Fault;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses what goes wrong in a history. */
 final class Faults {
@@ -96,13 +95,14 @@ final class Faults {
 
   /** Offers the store more claims than it can serve, for longer than a lease. */
   private void overload() {
-    // A guard always lets a few dozen claims through, so only a fast store can stand a large excess.
+    // A guard always lets a few dozen claims through, so only a fast store can stand a large
+    // excess.
     // Such a history is costly, and therefore rare.
     boolean fast = scheduler.chance(0.1);
     long service = fast ? 2 * MS : 20 * MS;
     long time = scheduler.between(SECOND, 2 * SECOND);
     long end = scheduler.now() + time;
-    
+
     scheduler.trace(() -> "FAULT the store is overloaded for " + time / MS + " ms");
     world.store.network.server.slowFor(time, service);
     if (!fast && scheduler.chance(0.5)) {

@@ -1,15 +1,15 @@
 package dev.idempotent.spring.simulation;
 
+import dev.idempotent.internal.guard.Causes;
+import dev.idempotent.internal.guard.Ending;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletableFuture;
-import dev.idempotent.internal.guard.Causes;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
-import dev.idempotent.internal.guard.Ending;
 import java.util.function.Supplier;
-import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs blocking code on the scheduler's thread. Where the code would block, it is unwound; when the
@@ -17,7 +17,8 @@ import java.util.ArrayList;
  * any two fibers interleave freely. The code must reach the world only through its fiber.
  */
 final class Fiber {
-  private static final Pause PAUSE = new Pause();
+  @SuppressWarnings("StaticAssignmentOfThrowable") // It has no stack trace, and is thrown very often.
+private static final Pause PAUSE = new Pause();
 
   private final Instance instance;
   private final List<Object> log = new ArrayList<>();

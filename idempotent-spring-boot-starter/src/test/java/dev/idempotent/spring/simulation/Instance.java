@@ -1,13 +1,13 @@
 package dev.idempotent.spring.simulation;
 
-import dev.idempotent.internal.guard.Time;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-
 import static dev.idempotent.spring.simulation.Scheduler.MS;
 import static dev.idempotent.spring.simulation.Scheduler.NEVER;
+
+import dev.idempotent.internal.guard.Time;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** One process. Nothing runs in it while it is frozen, or once it is dead. */
 final class Instance implements Time {

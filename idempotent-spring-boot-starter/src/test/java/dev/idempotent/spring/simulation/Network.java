@@ -1,12 +1,12 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.List;
+import static dev.idempotent.spring.simulation.Scheduler.MS;
+
 import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-
-import static dev.idempotent.spring.simulation.Scheduler.MS;
+import org.jspecify.annotations.Nullable;
 
 /** The way from the instances to one server. Each command finds its own, so any may overtake. */
 @SuppressWarnings("FutureReturnValueIgnored") // Outcomes are passed on.

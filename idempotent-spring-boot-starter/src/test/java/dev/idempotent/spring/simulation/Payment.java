@@ -1,14 +1,14 @@
 package dev.idempotent.spring.simulation;
 
-import dev.idempotent.spring.internal.tx.Resumption;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import dev.idempotent.internal.guard.Claim;
 import static java.util.Objects.requireNonNull;
 
+import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.spring.internal.steps.Attempts;
+import dev.idempotent.spring.internal.tx.Resumption;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt at the resumable method of docs/resumable.md, or at its recovery. */
 final class Payment {
@@ -52,7 +52,8 @@ final class Payment {
       step(attempt, tables, "cancel", false);
     }
     Attempts.recovered(attempt);
-    world.scheduler.saw(request.key.equals(key) ? Sight.RECOVERED : Sight.RECOVERED_BEHIND_DONE_KEY);
+    world.scheduler.saw(
+        request.key.equals(key) ? Sight.RECOVERED : Sight.RECOVERED_BEHIND_DONE_KEY);
     return null;
   }
 

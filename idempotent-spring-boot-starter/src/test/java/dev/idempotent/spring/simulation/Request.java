@@ -1,12 +1,12 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.Objects;
-import dev.idempotent.internal.guard.Outcome;
-import org.jspecify.annotations.Nullable;
-import dev.idempotent.internal.guard.Operation;
-import java.util.List;
-
 import static dev.idempotent.spring.simulation.Scheduler.NEVER;
+
+import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.internal.guard.Outcome;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One call of a guarded method, and what really became of it. */
 final class Request {

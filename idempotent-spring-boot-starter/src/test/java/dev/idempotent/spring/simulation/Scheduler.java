@@ -1,14 +1,13 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.Locale;
-import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import java.util.EnumSet;
-import java.util.function.Supplier;
-
+import java.util.List;
+import java.util.Locale;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One history's clock, chance and events. Time is in nanoseconds, and jumps to the next event. */
 final class Scheduler {

@@ -1,12 +1,11 @@
 package dev.idempotent.spring.simulation;
 
-import dev.idempotent.internal.guard.Ending;
-import org.jspecify.annotations.Nullable;
-import dev.idempotent.internal.guard.Fact;
-import java.util.List;
 import dev.idempotent.internal.guard.Claim;
-
+import dev.idempotent.internal.guard.Ending;
+import dev.idempotent.internal.guard.Fact;
 import dev.idempotent.spring.simulation.Request.Effect;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The ways in which a method without a record ends: what the guard is told, and what is true. */
 enum Script {

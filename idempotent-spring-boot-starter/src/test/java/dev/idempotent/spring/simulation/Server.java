@@ -5,7 +5,6 @@ import java.util.Deque;
 
 /** A server's capacity. While it is slow, it serves one command at a time, in order of arrival. */
 final class Server {
-  
 
   /** When it was slow, or had a backlog. */
   final Spans busy = new Spans();

@@ -1,20 +1,19 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.List;
-import org.springframework.dao.DataAccessException;
-import java.util.Map;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import dev.idempotent.internal.guard.Causes;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import java.util.ArrayList;
-
 import static dev.idempotent.spring.simulation.Scheduler.MS;
 
+import dev.idempotent.internal.guard.Causes;
 import java.sql.SQLTimeoutException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataAccessResourceFailureException;
 
 /**

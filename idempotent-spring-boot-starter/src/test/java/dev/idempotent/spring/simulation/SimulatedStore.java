@@ -1,28 +1,28 @@
 package dev.idempotent.spring.simulation;
 
-import dev.idempotent.store.Change;
-import java.util.function.BiFunction;
-import dev.idempotent.store.KeyPage;
-import java.util.Optional;
-import java.util.function.Function;
-import dev.idempotent.store.State;
-import org.jspecify.annotations.Nullable;
-import java.util.IdentityHashMap;
-import java.util.concurrent.CompletableFuture;
-import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
-import dev.idempotent.store.IdempotencyStore;
-import dev.idempotent.internal.guard.Outcome;
-import java.util.function.Consumer;
-import java.util.List;
-import java.time.Duration;
-import dev.idempotent.store.Entry;
-import java.util.ArrayList;
-import dev.idempotent.store.InMemoryIdempotencyStore;
+import static dev.idempotent.spring.simulation.Scheduler.MS;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import static dev.idempotent.spring.simulation.Scheduler.MS;
+import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.store.Change;
+import dev.idempotent.store.Entry;
+import dev.idempotent.store.IdempotencyStore;
+import dev.idempotent.store.InMemoryIdempotencyStore;
+import dev.idempotent.store.KeyPage;
+import dev.idempotent.store.State;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The memory store on the simulated clock, behind a network. It keeps each key's tenures. */
 final class SimulatedStore {
@@ -80,7 +80,9 @@ final class SimulatedStore {
     Tenure last = all.isEmpty() ? null : all.get(all.size() - 1);
     if (last == null || last.from > now - lag) {
       lose(key);
-    } else if (last.runningUntil < now && last.runningUntil > now - lag && last.end != Tenure.End.LOST) {
+    } else if (last.runningUntil < now
+        && last.runningUntil > now - lag
+        && last.end != Tenure.End.LOST) {
       lose(key);
       scheduler.trace(() -> "FAULT a replica still has " + last.holder + " running");
       Duration life = Duration.ofMillis(last.holder.hold() / MS / 2);
@@ -105,7 +107,8 @@ final class SimulatedStore {
     if (holder == null && full.touch(now, now)) {
       scheduler.saw(Sight.STORE_FULL);
       scheduler.trace(() -> "  store: claim of " + sender + " -> full");
-      return new Claimed(CompletableFuture.failedFuture(new Network.Broken("The store is full")), null);
+      return new Claimed(
+          CompletableFuture.failedFuture(new Network.Broken("The store is full")), null);
     }
     CompletableFuture<Optional<Entry>> answer = data.claim(key, owner, hold);
     Optional<Entry> found = answer.join();
@@ -277,7 +280,8 @@ final class SimulatedStore {
 
     @Override
     public CompletableFuture<Optional<Entry>> find(String key) {
-      return network.send(instance, () -> "find " + key, false, late -> data.find(key))
+      return network
+          .send(instance, () -> "find " + key, false, late -> data.find(key))
           .thenApply(
               found -> {
                 if (found.isEmpty()) {

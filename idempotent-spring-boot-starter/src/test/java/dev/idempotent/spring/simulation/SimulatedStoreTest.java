@@ -1,10 +1,10 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.concurrent.Callable;
-import dev.idempotent.store.IdempotencyStoreContract;
 import dev.idempotent.store.IdempotencyStore;
-
+import dev.idempotent.store.IdempotencyStoreContract;
 import java.lang.reflect.Proxy;
+import java.util.concurrent.Callable;
+
 /** The contract, through the simulated network, with the simulated clock kept up with the real. */
 class SimulatedStoreTest extends IdempotencyStoreContract {
   private final Scheduler scheduler = new Scheduler(1, false);

@@ -1,14 +1,13 @@
 package dev.idempotent.spring.simulation;
 
-import org.jspecify.annotations.Nullable;
-import java.util.EnumMap;
 import dev.idempotent.internal.guard.Guard;
-import java.util.Map;
-
 import dev.idempotent.spring.internal.steps.Attempts;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Plays histories by their seeds. While it is open, an error in the guard's log is a violation. */
 final class Simulation extends Handler implements AutoCloseable {

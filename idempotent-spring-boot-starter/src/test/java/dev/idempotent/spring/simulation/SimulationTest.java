@@ -1,13 +1,13 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import java.util.HashSet;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SimulationTest {

@@ -1,7 +1,7 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 
 /** The times at which something was amiss. They are added in the order of their starts. */
 final class Spans {

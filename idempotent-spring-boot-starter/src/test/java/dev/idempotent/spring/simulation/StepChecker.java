@@ -1,18 +1,17 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.List;
 import dev.idempotent.IdempotencyException;
-import dev.idempotent.spring.internal.jdbc.Operations;
 import dev.idempotent.internal.guard.ErrorCode;
-import java.util.Set;
-import java.util.Map;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
 import dev.idempotent.spring.internal.jdbc.OperationRow;
-import java.util.HashSet;
-
 import dev.idempotent.spring.internal.jdbc.OperationRow.Stage;
 import dev.idempotent.spring.internal.jdbc.OperationRow.Step;
+import dev.idempotent.spring.internal.jdbc.Operations;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Holds the promises of docs/resumable.md. */
 final class StepChecker {
@@ -73,7 +72,8 @@ final class StepChecker {
   void threw(Request request, Throwable failure, boolean hadRival) {
     String code = failure instanceof IdempotencyException refusal ? refusal.getCode() : "";
     boolean toldOfRival =
-        code.equals(ErrorCode.REQUEST_IN_PROGRESS.code()) || code.equals(ErrorCode.KEY_REUSED.code());
+        code.equals(ErrorCode.REQUEST_IN_PROGRESS.code())
+            || code.equals(ErrorCode.KEY_REUSED.code());
     if (code.equals(ErrorCode.REQUEST_IN_PROGRESS.code()) && failure.getCause() == null) {
       scheduler.saw(Sight.TAKEN_ANOTHER_WAY);
     }

@@ -1,21 +1,21 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.concurrent.Callable;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import dev.idempotent.spring.internal.jdbc.OperationRow;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import java.time.Duration;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.idempotent.spring.internal.jdbc.OperationRow;
 import dev.idempotent.spring.internal.jdbc.OperationRow.Stage;
 import dev.idempotent.spring.internal.jdbc.OperationRow.Step;
 import dev.idempotent.spring.internal.steps.StepDatabase;
 import dev.idempotent.spring.simulation.SimulatedDatabase.Session;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.dao.DuplicateKeyException;
 

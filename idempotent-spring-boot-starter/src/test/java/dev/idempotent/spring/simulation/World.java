@@ -1,22 +1,21 @@
 package dev.idempotent.spring.simulation;
 
-import java.util.Set;
-import java.time.Duration;
-import java.util.stream.Stream;
-import dev.idempotent.internal.guard.Outcome;
-import dev.idempotent.internal.guard.Operation;
-import java.util.EnumSet;
-import dev.idempotent.spring.internal.jdbc.OperationRow;
-import java.util.List;
-import java.util.Collections;
-import dev.idempotent.OnDuplicate;
-import java.util.ArrayList;
-import static java.util.Objects.requireNonNull;
-
 import static dev.idempotent.spring.simulation.Scheduler.MS;
 import static dev.idempotent.spring.simulation.Scheduler.SECOND;
+import static java.util.Objects.requireNonNull;
 
+import dev.idempotent.OnDuplicate;
+import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.spring.internal.jdbc.OperationRow;
 import dev.idempotent.spring.internal.jdbc.OperationRow.Stage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** One history: a few instances call one operation under faults, and then without. */
 final class World {
@@ -53,7 +52,8 @@ final class World {
     this.plan =
         new Payment.Plan(scheduler.chance(0.7), scheduler.chance(0.2), scheduler.chance(0.4));
     this.keys =
-        List.of("a", "b", "c").subList(0, (int) scheduler.between(1, operation.resumable() ? 2 : 3));
+        List.of("a", "b", "c")
+            .subList(0, (int) scheduler.between(1, operation.resumable() ? 2 : 3));
     this.batches = scheduler.chance(0.7);
     this.faults = new Faults(this);
   }

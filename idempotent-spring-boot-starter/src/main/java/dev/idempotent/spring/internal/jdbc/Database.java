@@ -22,14 +22,16 @@ final class Database implements AutoCloseable {
       ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", Database.class.getClassLoader());
 
   final DataSource source;
-  final Table table; final Duration timeout;
+  final Table table;
+  final Duration timeout;
   private final @Nullable DataSource ownPool;
   private final BlockingPool threads;
   final Sweeper sweeper;
 
   /** With {@code dedicated}, the data source is ours alone, and needs no pool beside it. */
   Database(DataSource source, boolean dedicated, IdempotentProperties properties) {
-    this.source = source; this.timeout = properties.storeTimeout();
+    this.source = source;
+    this.timeout = properties.storeTimeout();
     try {
       this.table = withAutoCommit(source, connection -> readyTable(connection, properties));
       this.ownPool =
@@ -42,7 +44,11 @@ final class Database implements AutoCloseable {
     } catch (IllegalStateException failure) {
       throw String.valueOf(failure.getMessage()).startsWith("Cannot determine target DataSource")
           ? new IllegalStateException(
-              "The routing DataSource has no target outside a request, where the table " + Table.NAME + " is checked and swept. Call setDefaultTargetDataSource on it. For idempotent.store=jdbc, a DataSource bean named " + Databases.STORE_DATA_SOURCE + " does too.",
+              "The routing DataSource has no target outside a request, where the table "
+                  + Table.NAME
+                  + " is checked and swept. Call setDefaultTargetDataSource on it. For idempotent.store=jdbc, a DataSource bean named "
+                  + Databases.STORE_DATA_SOURCE
+                  + " does too.",
               failure)
           : failure;
     }

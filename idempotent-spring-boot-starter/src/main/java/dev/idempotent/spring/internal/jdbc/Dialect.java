@@ -12,14 +12,23 @@ enum Dialect {
   POSTGRESQL(
       "CAST(EXTRACT(EPOCH FROM statement_timestamp()) * 1000 AS BIGINT)",
       "INSERT INTO %s ON CONFLICT (id) DO NOTHING",
-      "", " ORDER BY expires_at", " LIMIT ?"),
+      "",
+      " ORDER BY expires_at",
+      " LIMIT ?"),
   // Under REPEATABLE READ, only a locking read sees a row that is newer than the transaction.
   MYSQL(
       "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)",
       "INSERT IGNORE INTO %s",
-      " LOCK IN SHARE MODE", " ORDER BY expires_at", " LIMIT ?"),
+      " LOCK IN SHARE MODE",
+      " ORDER BY expires_at",
+      " LIMIT ?"),
   // Given an order, it locks every expired row before it applies the limit.
-  H2("CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)", "INSERT INTO %s", "", "", " FETCH FIRST ? ROWS ONLY");
+  H2(
+      "CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)",
+      "INSERT INTO %s",
+      "",
+      "",
+      " FETCH FIRST ? ROWS ONLY");
 
   /** PostgreSQL's statement and lock time-outs, MariaDB's time-out, H2's concurrent update. */
   private static final Set<String> CONTENTION_STATES = Set.of("57014", "55P03", "70100", "90131");
@@ -28,9 +37,9 @@ enum Dialect {
   private static final Set<Integer> CONTENTION_CODES = Set.of(1205, 1020);
 
   /** Not the empty string, which H2 takes for null when it imitates Oracle. */
- static final String BEFORE_ALL_IDS = " ";
+  static final String BEFORE_ALL_IDS = " ";
 
- /** The database's clock in milliseconds since 1970, whatever the session's time zone. */
+  /** The database's clock in milliseconds since 1970, whatever the session's time zone. */
   final String now;
 
   final String insertIfAbsent;
@@ -39,10 +48,11 @@ enum Dialect {
   /** Keeps the planner on the index of expiries. */
   final String sweepOrder;
 
- /** H2 knows no LIMIT when it imitates Oracle or SQL Server. */
- final String limit;
+  /** H2 knows no LIMIT when it imitates Oracle or SQL Server. */
+  final String limit;
 
- Dialect(String now, String insertIfAbsent, String latestRead, String sweepOrder, String limit) { this.limit = limit;
+  Dialect(String now, String insertIfAbsent, String latestRead, String sweepOrder, String limit) {
+    this.limit = limit;
     this.now = now;
     this.insertIfAbsent = insertIfAbsent;
     this.latestRead = latestRead;

@@ -29,8 +29,6 @@ import org.springframework.dao.DataAccessException;
  */
 final class DurableRecord {
 
-  
-
   private final Claim claim;
   private final Database database;
   private final Duration life;

@@ -1,10 +1,9 @@
 package dev.idempotent.spring.internal.jdbc;
 
-import dev.idempotent.internal.guard.FollowUp;
+import static dev.idempotent.store.State.RUNNING;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import static dev.idempotent.store.State.RUNNING;
-
+import dev.idempotent.internal.guard.FollowUp;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
@@ -41,18 +40,30 @@ final class JdbcIdempotencyStore implements IdempotencyStore {
     Row row = Row.inStore(key);
     return database
         .submit(connection -> table.insert(connection, row, owner, RUNNING, hold, Table.NO_RECEIPT))
-        .thenCompose(inserted -> inserted ? completedFuture(Optional.<Entry>empty()) : meetHolder(row, owner, hold, since))
-        .thenApply(found -> found.filter(holder -> holder.state() != RUNNING || holder.owner() != owner));
+        .thenCompose(
+            inserted ->
+                inserted
+                    ? completedFuture(Optional.<Entry>empty())
+                    : meetHolder(row, owner, hold, since))
+        .thenApply(
+            found -> found.filter(holder -> holder.state() != RUNNING || holder.owner() != owner));
   }
 
   /** The key has a row. Until that is known to have expired, the call counts as a duplicate. */
-  private CompletableFuture<Optional<Entry>> meetHolder(Row row, long owner, Duration hold, long since) {
-    return FollowUp.orElse(database.submitUrgent(connection -> table.find(connection, row)), Table.IN_PROGRESS, since, database.timeout)
+  private CompletableFuture<Optional<Entry>> meetHolder(
+      Row row, long owner, Duration hold, long since) {
+    return FollowUp.orElse(
+            database.submitUrgent(connection -> table.find(connection, row)),
+            Table.IN_PROGRESS,
+            since,
+            database.timeout)
         .thenCompose(
             holder ->
                 holder.isPresent()
                     ? completedFuture(holder)
-                    : database.submitUrgent(connection -> table.take(connection, row, owner, RUNNING, hold, Table.NO_RECEIPT)));
+                    : database.submitUrgent(
+                        connection ->
+                            table.take(connection, row, owner, RUNNING, hold, Table.NO_RECEIPT)));
   }
 
   @Override

@@ -25,16 +25,18 @@ final class OperationTables {
       "id, format_version, key_text, name, state, request, receipt, failures, started_at, due_at, expires_at";
   private static final String STEP = "operation_id, ordinal, name, type_shape, result";
 
-  private static final String INSERT_STEP = "INSERT INTO idempotent_step (" + STEP + ") VALUES (?, ?, ?, ?, ?)";
+  private static final String INSERT_STEP =
+      "INSERT INTO idempotent_step (" + STEP + ") VALUES (?, ?, ?, ?, ?)";
 
- /** Applications that share the tables are told apart by their keys' prefix. */
+  /** Applications that share the tables are told apart by their keys' prefix. */
   private static final String OWN = "state = 'U' AND name = ? AND LEFT(key_text, ?) = ?";
 
   private final Table statements;
   private final String now;
   private final String select;
   private final String insert;
-  private final String insertBoth; private final String finish;
+  private final String insertBoth;
+  private final String finish;
 
   OperationTables(Table statements) {
     this.statements = statements;
@@ -45,7 +47,8 @@ final class OperationTables {
     this.insert =
         "INSERT INTO idempotent_operation (%s) VALUES (?, %s, ?, ?, 'U', ?, ?, 0, %s, %s + ?, 0)"
             .formatted(OPERATION, FORMAT_VERSION, now, now);
-    this.insertBoth = "WITH opened AS (" + insert + ") " + INSERT_STEP; this.finish =
+    this.insertBoth = "WITH opened AS (" + insert + ") " + INSERT_STEP;
+    this.finish =
         "UPDATE idempotent_operation SET state = ?, receipt = ?, due_at = %s + ?, expires_at = %s + ? WHERE id = ? AND state <> 'A' AND NOT EXISTS (SELECT 1 FROM idempotent_step WHERE operation_id = ? AND ordinal = ?)"
             .formatted(now, now);
   }
@@ -98,23 +101,32 @@ final class OperationTables {
   }
 
   /** Inserts an operation and its first step, on PostgreSQL with one statement. */
-  boolean insertWith(Connection connection, Row row, String name, byte[] request, Duration dueIn, Step first) throws SQLException {
+  boolean insertWith(
+      Connection connection, Row row, String name, byte[] request, Duration dueIn, Step first)
+      throws SQLException {
     if (statements.dialect != Dialect.POSTGRESQL) {
       return insert(connection, row, name, request, dueIn) && insert(connection, row, 0, first);
     }
-    return update(connection, insertBoth, row.id(), row.key(), name, request, NONE, dueIn.toMillis(), row.id(), 0, first.name(), first.shape(), first.result());
+    return update(
+        connection,
+        insertBoth,
+        row.id(),
+        row.key(),
+        name,
+        request,
+        NONE,
+        dueIn.toMillis(),
+        row.id(),
+        0,
+        first.name(),
+        first.shape(),
+        first.result());
   }
 
   /** Fails if another step has this place, or the operation is not on record. */
   boolean insert(Connection connection, Row row, int ordinal, Step step) throws SQLException {
     return update(
-        connection,
-        INSERT_STEP,
-        row.id(),
-        ordinal,
-        step.name(),
-        step.shape(),
-        step.result());
+        connection, INSERT_STEP, row.id(), ordinal, step.name(), step.shape(), step.result());
   }
 
   boolean reopen(Connection connection, Row row, Duration dueIn) throws SQLException {
@@ -160,7 +172,8 @@ final class OperationTables {
             + now
             + " AND format_version = "
             + FORMAT_VERSION
-            + " ORDER BY due_at" + statements.dialect.limit,
+            + " ORDER BY due_at"
+            + statements.dialect.limit,
         name,
         length(prefix),
         prefix,
@@ -209,8 +222,12 @@ final class OperationTables {
         connection,
         OperationTables::operation,
         select
-            + "state = 'U' AND due_at >= ? AND (due_at > ? OR id > ?) ORDER BY due_at, id" + statements.dialect.limit,
-        dueAt, dueAt, id.isEmpty() ? Dialect.BEFORE_ALL_IDS : id, limit);
+            + "state = 'U' AND due_at >= ? AND (due_at > ? OR id > ?) ORDER BY due_at, id"
+            + statements.dialect.limit,
+        dueAt,
+        dueAt,
+        id.isEmpty() ? Dialect.BEFORE_ALL_IDS : id,
+        limit);
   }
 
   private int length(String text) {
@@ -234,7 +251,8 @@ final class OperationTables {
                   + "' AND due_at <= "
                   + now
                   + statements.dialect.sweepOrder.replace("expires_at", "due_at")
-                  + statements.dialect.limit + " FOR UPDATE SKIP LOCKED",
+                  + statements.dialect.limit
+                  + " FOR UPDATE SKIP LOCKED",
               limit - count)) {
         sweep(connection, id);
         count++;

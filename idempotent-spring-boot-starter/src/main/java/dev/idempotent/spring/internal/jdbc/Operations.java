@@ -66,7 +66,15 @@ public final class Operations {
 
   /** The same, together with its first step. */
   public void openWith(String key, byte[] request, Step first) {
-    write(connection -> tables.insertWith(connection, Row.operation(key), name, request, properties.recovery().after(), first));
+    write(
+        connection ->
+            tables.insertWith(
+                connection,
+                Row.operation(key),
+                name,
+                request,
+                properties.recovery().after(),
+                first));
   }
 
   /** Makes a finished call unfinished again; false if it has an answer by now, or is gone. */
@@ -94,8 +102,14 @@ public final class Operations {
   public CompletableFuture<Boolean> finish(
       String key, byte @Nullable [] request, int steps, byte @Nullable [] receipt) {
     Row row = Row.operation(key);
-    return inTime(database.submitUrgent( connection -> { if (request != null) { tables.insert(connection, row, name, request, properties.recovery().after()); }
- return tables.finish(connection, row, steps, receipt, resultLife, life); }));
+    return inTime(
+        database.submitUrgent(
+            connection -> {
+              if (request != null) {
+                tables.insert(connection, row, name, request, properties.recovery().after());
+              }
+              return tables.finish(connection, row, steps, receipt, resultLife, life);
+            }));
   }
 
   /** Gives a call its answer, however far its steps have come. */
@@ -122,9 +136,11 @@ public final class Operations {
   }
 
   <T> CompletableFuture<T> submit(Database.Work<T> work) {
-    return inTime(database.submit(work)); }
+    return inTime(database.submit(work));
+  }
 
- private <T> CompletableFuture<T> inTime(CompletableFuture<T> answer) { return answer.orTimeout(properties.storeTimeout().toMillis(), TimeUnit.MILLISECONDS);
+  private <T> CompletableFuture<T> inTime(CompletableFuture<T> answer) {
+    return answer.orTimeout(properties.storeTimeout().toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** How many calls are unfinished, running ones included, and the age of the oldest. */

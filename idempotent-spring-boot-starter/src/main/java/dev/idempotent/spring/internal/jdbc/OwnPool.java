@@ -20,14 +20,14 @@ final class OwnPool extends HikariDataSource {
   private OwnPool(HikariDataSource original, int size, Duration timeout) {
     this.original = original;
     // Past the statement time-out, so that it ends only a wait for a server that is gone.
- this.networkTimeoutMillis = (int) Math.min(timeout.toMillis() + 2_000, Integer.MAX_VALUE);
+    this.networkTimeoutMillis = (int) Math.min(timeout.toMillis() + 2_000, Integer.MAX_VALUE);
     original.copyStateTo(this);
     setPoolName(original.getPoolName() == null ? null : original.getPoolName() + "-idempotent");
     setMaximumPoolSize(size);
     setMinimumIdle(0);
     setAutoCommit(true);
     // The isolation level stays: behind PgBouncer, a session's setting would reach other clients.
- setValidationTimeout(Math.min(getValidationTimeout(), 1_000));
+    setValidationTimeout(Math.min(getValidationTimeout(), 1_000));
   }
 
   /** Returns null unless HikariCP is behind the data source. */

@@ -23,9 +23,9 @@ final class Table {
   static final byte[] NO_RECEIPT = {};
 
   /** Stands for a row that is there but cannot be read yet. */
- static final Entry IN_PROGRESS = new Entry(State.RUNNING, 0, Duration.ZERO, NO_RECEIPT);
+  static final Entry IN_PROGRESS = new Entry(State.RUNNING, 0, Duration.ZERO, NO_RECEIPT);
 
- static final int FORMAT_VERSION = 1;
+  static final int FORMAT_VERSION = 1;
   private static final int MAX_ROUNDS = 20;
   private static final int PAGE = 1_000;
   static final String COLUMNS =
@@ -69,11 +69,13 @@ final class Table {
             .formatted(NAME, now, own, FORMAT_VERSION);
     // No index knows the state, so a condition on it could make one query read the whole table.
     selectPage =
-        "SELECT format_version, state, owner_token, id, %s - written_at, expires_at - %s, key_text FROM %s WHERE id > ? ORDER BY id%s".formatted(now, now, NAME, dialect.limit);
+        "SELECT format_version, state, owner_token, id, %s - written_at, expires_at - %s, key_text FROM %s WHERE id > ? ORDER BY id%s"
+            .formatted(now, now, NAME, dialect.limit);
     delete = "DELETE FROM " + NAME + live;
     deleteOwn = "DELETE FROM " + NAME + own;
     selectExpired =
-        "SELECT id FROM %s WHERE expires_at <= %s%s%s FOR UPDATE SKIP LOCKED".formatted(NAME, now, dialect.sweepOrder, dialect.limit);
+        "SELECT id FROM %s WHERE expires_at <= %s%s%s FOR UPDATE SKIP LOCKED"
+            .formatted(NAME, now, dialect.sweepOrder, dialect.limit);
     deleteExpired = "DELETE FROM " + NAME + expired;
   }
 
@@ -109,8 +111,11 @@ final class Table {
   }
 
   /** Writes the row unless one is there, be it live or expired. */
-  boolean insert(Connection connection, Row row, long owner, State state, Duration ttl, byte[] receipt) throws SQLException {
-    return write(connection, insert, code(state), owner, receipt, ttl.toMillis(), row.id(), row.key());
+  boolean insert(
+      Connection connection, Row row, long owner, State state, Duration ttl, byte[] receipt)
+      throws SQLException {
+    return write(
+        connection, insert, code(state), owner, receipt, ttl.toMillis(), row.id(), row.key());
   }
 
   Optional<Entry> find(Connection connection, Row row) throws SQLException {

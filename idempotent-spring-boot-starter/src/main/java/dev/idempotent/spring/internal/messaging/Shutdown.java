@@ -12,7 +12,8 @@ final class Shutdown {
   Shutdown(ConfigurableApplicationContext context) {
     context.addApplicationListener(
         event -> {
-          if (event instanceof ContextClosedEvent closed && context.equals(closed.getApplicationContext())) {
+          if (event instanceof ContextClosedEvent closed
+              && context.equals(closed.getApplicationContext())) {
             closing = true;
           }
         });

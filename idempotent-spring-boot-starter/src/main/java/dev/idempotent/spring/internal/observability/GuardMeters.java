@@ -50,8 +50,15 @@ final class GuardMeters
     Gauge.builder("idempotent.claims.running", guards.getObject(), Guard::running)
         .description("Calls that hold a key now")
         .register(registry);
-    Gauge.builder("idempotent.waiters", guards.getObject(), Guard::waiting).description("Duplicates that wait for a running call now").register(registry);
-    Gauge.builder("idempotent.store.available", guards.getObject(), guard -> guard.isStoreAvailable() ? 1 : 0).description("0 while the store keeps failing or is overloaded, else 1").register(registry);
+    Gauge.builder("idempotent.waiters", guards.getObject(), Guard::waiting)
+        .description("Duplicates that wait for a running call now")
+        .register(registry);
+    Gauge.builder(
+            "idempotent.store.available",
+            guards.getObject(),
+            guard -> guard.isStoreAvailable() ? 1 : 0)
+        .description("0 while the store keeps failing or is overloaded, else 1")
+        .register(registry);
     List.of("claim", "update", "find", "remove").forEach(this::ofCommand);
     policies.getObject().all().forEach(policy -> ofOperation(policy.operation().name()));
   }

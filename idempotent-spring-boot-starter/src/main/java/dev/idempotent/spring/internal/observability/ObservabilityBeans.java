@@ -1,11 +1,10 @@
 package dev.idempotent.spring.internal.observability;
 
-import org.springframework.context.annotation.Bean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
-import org.springframework.beans.factory.ObjectProvider;
 import dev.idempotent.internal.guard.Guard;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-
+import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 
 /** Meters, health, spans, events, the actuator endpoint and the eviction warning. */
@@ -21,7 +20,8 @@ public final class ObservabilityBeans {
 
   @Bean
   @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.annotation.Endpoint")
-  @ConditionalOnExpression("${management.health.idempotent.enabled:${management.health.defaults.enabled:true}}")
+  @ConditionalOnExpression(
+      "${management.health.idempotent.enabled:${management.health.defaults.enabled:true}}")
   static StoreHealth idempotentHealthIndicator(ObjectProvider<Guard> guard) {
     return new StoreHealth(guard);
   }

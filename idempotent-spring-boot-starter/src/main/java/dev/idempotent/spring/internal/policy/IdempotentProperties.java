@@ -41,7 +41,8 @@ public record IdempotentProperties(
     @DefaultValue("300s") @DurationUnit(ChronoUnit.SECONDS) Duration ttl,
     @DefaultValue("redis") Store store,
     @DefaultValue("2s") @DurationUnit(ChronoUnit.SECONDS) Duration storeTimeout,
-    @DefaultValue("reject") OnStoreFailure onStoreFailure, @Nullable Integer maxWaiters,
+    @DefaultValue("reject") OnStoreFailure onStoreFailure,
+    @Nullable Integer maxWaiters,
     @Nullable String caller,
     @DefaultValue Listener listener,
     @DefaultValue Http http,
@@ -54,7 +55,10 @@ public record IdempotentProperties(
   public IdempotentProperties {
     Operation.checked("idempotent.ttl", ttl);
     Operation.checked("idempotent.store-timeout", storeTimeout);
- if (maxWaiters != null && maxWaiters < 0) { throw new IllegalArgumentException("idempotent.max-waiters must be 0 or more, but is " + maxWaiters); }
+    if (maxWaiters != null && maxWaiters < 0) {
+      throw new IllegalArgumentException(
+          "idempotent.max-waiters must be 0 or more, but is " + maxWaiters);
+    }
     if (keyPrefix.contains("{") || keyPrefix.chars().anyMatch(Character::isISOControl)) {
       throw new IllegalArgumentException(
           "idempotent.key-prefix must hold no control character and no '{', which is an unresolved placeholder or would put all keys on one cluster node: "

@@ -1,29 +1,30 @@
 package dev.idempotent.spring.internal.redis;
 
-import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
-import org.springframework.data.redis.connection.ReturnType;
-
-import java.util.List;
-import java.util.function.Supplier;
-import java.util.function.Function;
-import org.springframework.data.redis.connection.RedisPipelineException;
-import java.util.Collections;
-import org.springframework.util.Assert;
-import org.springframework.data.redis.connection.RedisConnection;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import org.springframework.util.ClassUtils;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
 import dev.idempotent.internal.guard.BlockingPool;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.RedisPipelineException;
+import org.springframework.data.redis.connection.ReturnType;
+import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
+import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
 
 /** Any client, such as Jedis or Redisson, through Spring Data's blocking API. */
 final class BlockingCommands implements Commands {
 
   private static final int THREADS = 16;
 
-  /** Each takes a whole pipeline, and they leave half of Jedis's default pool to the application. */
+  /**
+   * Each takes a whole pipeline, and they leave half of Jedis's default pool to the application.
+   */
   private static final int PIPELINING_THREADS = 4;
 
   private static final boolean JEDIS_PRESENT =
@@ -38,20 +39,28 @@ final class BlockingCommands implements Commands {
   BlockingCommands(RedisConnectionFactory factory, Duration timeout) {
     this.factory = factory;
     // Spring Data pipelines scripts only for Jedis without a cluster.
-    this.pipelines = JEDIS_PRESENT && factory instanceof JedisConnectionFactory jedis && !jedis.isRedisClusterAware();
-    this.pool = new BlockingPool("idempotent-redis", pipelines ? PIPELINING_THREADS : THREADS, timeout);
+    this.pipelines =
+        JEDIS_PRESENT
+            && factory instanceof JedisConnectionFactory jedis
+            && !jedis.isRedisClusterAware();
+    this.pool =
+        new BlockingPool("idempotent-redis", pipelines ? PIPELINING_THREADS : THREADS, timeout);
   }
 
   @Override
-  public CompletableFuture<byte @Nullable []> eval(byte[] script, List<byte[]> keys, List<byte[]> arguments) {
+  public CompletableFuture<byte @Nullable []> eval(
+      byte[] script, List<byte[]> keys, List<byte[]> arguments) {
     Script call = new Script(script, keys, arguments);
     return pipelines ? gather(call, ordinary, pool::submit) : pool.submit(() -> alone(call));
   }
 
   @Override
-  public CompletableFuture<byte @Nullable []> evalUrgent(byte[] script, List<byte[]> keys, List<byte[]> arguments) {
+  public CompletableFuture<byte @Nullable []> evalUrgent(
+      byte[] script, List<byte[]> keys, List<byte[]> arguments) {
     Script call = new Script(script, keys, arguments);
-    return pipelines ? gather(call, urgent, pool::submitUrgent) : pool.submitUrgent(() -> alone(call));
+    return pipelines
+        ? gather(call, urgent, pool::submitUrgent)
+        : pool.submitUrgent(() -> alone(call));
   }
 
   private byte @Nullable [] alone(Script script) {
@@ -62,7 +71,9 @@ final class BlockingCommands implements Commands {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Each script has a future of its own.
   private CompletableFuture<byte @Nullable []> gather(
-      Script script, Gathering<Script> lane, Function<Supplier<Boolean>, CompletableFuture<Boolean>> submit) {
+      Script script,
+      Gathering<Script> lane,
+      Function<Supplier<Boolean>, CompletableFuture<Boolean>> submit) {
     if (lane.add(script)) {
       submit
           .apply(() -> answer(lane.take()))
@@ -78,7 +89,10 @@ final class BlockingCommands implements Commands {
   /** Returns whether the server has answered. */
   private boolean answer(List<Script> scripts) {
     try {
-      List<?> replies = scripts.size() == 1 ? Collections.singletonList(alone(scripts.get(0))) : pipelined(scripts);
+      List<?> replies =
+          scripts.size() == 1
+              ? Collections.singletonList(alone(scripts.get(0)))
+              : pipelined(scripts);
       for (int i = 0; i < scripts.size(); i++) {
         if (replies.get(i) instanceof Throwable refusal) {
           scripts.get(i).reply.completeExceptionally(refusal);
@@ -98,7 +112,8 @@ final class BlockingCommands implements Commands {
       connection.openPipeline();
       scripts.forEach(script -> script.runOn(connection));
       List<?> replies = connection.closePipeline();
-      Assert.state(replies.size() == scripts.size(), "The client has left replies out of a pipeline");
+      Assert.state(
+          replies.size() == scripts.size(), "The client has left replies out of a pipeline");
       return replies;
     } catch (RedisPipelineException someFailed) {
       if (someFailed.getPipelineResult().size() != scripts.size()) {
@@ -122,11 +137,14 @@ final class BlockingCommands implements Commands {
     Script(byte[] source, List<byte[]> keys, List<byte[]> arguments) {
       this.source = source;
       this.keyCount = keys.size();
-      this.keysAndArguments = Stream.concat(keys.stream(), arguments.stream()).toArray(byte[][]::new);
+      this.keysAndArguments =
+          Stream.concat(keys.stream(), arguments.stream()).toArray(byte[][]::new);
     }
 
     byte @Nullable [] runOn(RedisConnection connection) {
-      return connection.scriptingCommands().eval(source, ReturnType.VALUE, keyCount, keysAndArguments);
+      return connection
+          .scriptingCommands()
+          .eval(source, ReturnType.VALUE, keyCount, keysAndArguments);
     }
   }
 }

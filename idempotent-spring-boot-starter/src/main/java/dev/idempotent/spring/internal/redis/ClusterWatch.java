@@ -1,14 +1,10 @@
 package dev.idempotent.spring.internal.redis;
 
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag.FAIL;
 import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag.HANDSHAKE;
 import static io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag.NOADDR;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
@@ -16,9 +12,12 @@ import io.lettuce.core.cluster.models.partitions.ClusterPartitionParser;
 import io.lettuce.core.cluster.models.partitions.Partitions;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps our cluster connection's map of slots current: Lettuce's timer asks one node a second.
@@ -31,11 +30,15 @@ final class ClusterWatch {
   private static final long LOST_AFTER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final StatefulRedisClusterConnection<byte[], byte[]> connection;
-  private final Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap; private final Future<?> polls;
+  private final Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap;
+  private final Future<?> polls;
   private volatile long lastAnswer = System.nanoTime();
   private int turn = ThreadLocalRandom.current().nextInt();
 
-  ClusterWatch(StatefulRedisClusterConnection<byte[], byte[]> connection, Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap) { this.askForMap = askForMap;
+  ClusterWatch(
+      StatefulRedisClusterConnection<byte[], byte[]> connection,
+      Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap) {
+    this.askForMap = askForMap;
     this.connection = connection;
     this.polls =
         connection
@@ -51,13 +54,15 @@ final class ClusterWatch {
 
   void close() {
     polls.cancel(false);
-    
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // If this node fails, the next is asked.
-  private void poll() { List<RedisClusterNode> nodes =
+  private void poll() {
+    List<RedisClusterNode> nodes =
         connection.getPartitions().stream().filter(node -> !node.is(FAIL)).toList();
-    askForMap.apply(nodes.get(Math.floorMod(turn++, nodes.size()))).thenAccept(answer -> learn(new String(requireNonNull(answer), UTF_8)));
+    askForMap
+        .apply(nodes.get(Math.floorMod(turn++, nodes.size())))
+        .thenAccept(answer -> learn(new String(requireNonNull(answer), UTF_8)));
   }
 
   private void learn(String answer) {

@@ -1,23 +1,22 @@
 package dev.idempotent.spring.internal.redis;
 
-import io.lettuce.core.output.ValueOutput;
-import io.lettuce.core.protocol.Command;
-
-import java.util.Map;
-import io.lettuce.core.cluster.SlotHash;
 import dev.idempotent.internal.guard.NotSentException;
-import io.lettuce.core.codec.ByteArrayCodec;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
-import java.nio.ByteBuffer;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.ValueOutput;
 import io.lettuce.core.protocol.AsyncCommand;
-import java.util.concurrent.ConcurrentHashMap;
-import io.lettuce.core.protocol.CommandType;
-import java.util.concurrent.CompletableFuture;
+import io.lettuce.core.protocol.Command;
 import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection to a cluster. Each command goes straight to its key's master, so that those for one
@@ -37,13 +36,22 @@ final class ClusterWire implements Wire {
   ClusterWire(StatefulRedisClusterConnection<byte[], byte[]> connection, Duration timeout) {
     this.connection = connection;
     this.timeout = timeout;
-    this.watch = new ClusterWatch(connection, member -> node(member).wire.thenCompose(wire -> wire.send(CommandType.CLUSTER, Wire.arguments().add("NODES"))));
+    this.watch =
+        new ClusterWatch(
+            connection,
+            member ->
+                node(member)
+                    .wire
+                    .thenCompose(
+                        wire -> wire.send(CommandType.CLUSTER, Wire.arguments().add("NODES"))));
   }
 
   @Override
-  public CompletableFuture<byte @Nullable []> send(CommandType type, CommandArgs<byte[], byte[]> arguments) {
+  public CompletableFuture<byte @Nullable []> send(
+      CommandType type, CommandArgs<byte[], byte[]> arguments) {
     ByteBuffer key = arguments.getFirstEncodedKey();
-    RedisClusterNode master = key == null ? null : connection.getPartitions().getMasterBySlot(SlotHash.getSlot(key));
+    RedisClusterNode master =
+        key == null ? null : connection.getPartitions().getMasterBySlot(SlotHash.getSlot(key));
     if (master == null) {
       return sendThroughLettuce(type, arguments);
     }
@@ -56,11 +64,18 @@ final class ClusterWire implements Wire {
       if (wire != null) {
         wire.ping();
       }
-      return CompletableFuture.failedFuture(new NotSentException("The cluster's node " + master.getNodeId() + " has stopped answering"));
+      return CompletableFuture.failedFuture(
+          new NotSentException(
+              "The cluster's node " + master.getNodeId() + " has stopped answering"));
     }
     return wire == null
         ? sendThroughLettuce(type, arguments)
-        : wire.send(type, arguments).exceptionallyCompose(failure -> isRedirection(failure) ? sendThroughLettuce(type, arguments) : CompletableFuture.failedFuture(failure));
+        : wire.send(type, arguments)
+            .exceptionallyCompose(
+                failure ->
+                    isRedirection(failure)
+                        ? sendThroughLettuce(type, arguments)
+                        : CompletableFuture.failedFuture(failure));
   }
 
   private static boolean isRedirection(Throwable failure) {
@@ -68,8 +83,11 @@ final class ClusterWire implements Wire {
     return message.startsWith("MOVED ") || message.startsWith("ASK ");
   }
 
-  private CompletableFuture<byte @Nullable []> sendThroughLettuce(CommandType type, CommandArgs<byte[], byte[]> arguments) {
-    AsyncCommand<byte[], byte[], byte @Nullable []> reply = new AsyncCommand<>(new Command<>(type, new ValueOutput<>(ByteArrayCodec.INSTANCE), arguments));
+  private CompletableFuture<byte @Nullable []> sendThroughLettuce(
+      CommandType type, CommandArgs<byte[], byte[]> arguments) {
+    AsyncCommand<byte[], byte[], byte @Nullable []> reply =
+        new AsyncCommand<>(
+            new Command<>(type, new ValueOutput<>(ByteArrayCodec.INSTANCE), arguments));
     connection.dispatch(reply);
     return reply;
   }
@@ -78,13 +96,18 @@ final class ClusterWire implements Wire {
     Node known = nodes.get(member.getNodeId());
     return known != null && known.reaches(member.getUri())
         ? known
-        : nodes.compute(member.getNodeId(), (id, old) -> old != null && old.reaches(member.getUri()) ? old : connect(member.getUri()));
+        : nodes.compute(
+            member.getNodeId(),
+            (id, old) ->
+                old != null && old.reaches(member.getUri()) ? old : connect(member.getUri()));
   }
 
   private Node connect(RedisURI address) {
     return new Node(
         address,
-        connection.getConnectionAsync(address.getHost(), address.getPort()).thenApply(opened -> new ServerWire(opened, timeout, () -> {})),
+        connection
+            .getConnectionAsync(address.getHost(), address.getPort())
+            .thenApply(opened -> new ServerWire(opened, timeout, () -> {})),
         System.nanoTime());
   }
 

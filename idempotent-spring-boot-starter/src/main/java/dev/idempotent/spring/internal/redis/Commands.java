@@ -29,7 +29,8 @@ interface Commands extends AutoCloseable {
       byte[] script, List<byte[]> keys, List<byte[]> arguments);
 
   /** The same for a call that has been admitted, ahead of new work where commands queue here. */
-  default CompletableFuture<byte @Nullable []> evalUrgent(byte[] script, List<byte[]> keys, List<byte[]> arguments) {
+  default CompletableFuture<byte @Nullable []> evalUrgent(
+      byte[] script, List<byte[]> keys, List<byte[]> arguments) {
     return eval(script, keys, arguments);
   }
 

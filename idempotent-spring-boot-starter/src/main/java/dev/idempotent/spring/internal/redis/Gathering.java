@@ -1,10 +1,10 @@
 package dev.idempotent.spring.internal.redis;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Collects what many threads want sent, so that one thread can send it all together. */
 final class Gathering<T> {

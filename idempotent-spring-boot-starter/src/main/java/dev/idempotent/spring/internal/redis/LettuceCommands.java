@@ -1,18 +1,14 @@
 package dev.idempotent.spring.internal.redis;
 
+import dev.idempotent.internal.guard.BlockingPool;
 import io.lettuce.core.AbstractRedisAsyncCommands;
 import io.lettuce.core.AbstractRedisClient;
-import io.lettuce.core.cluster.RedisClusterClient;
-
-import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.RedisClient;
-import org.springframework.data.redis.connection.RedisConnection;
-import io.lettuce.core.RedisException;
-
-import dev.idempotent.internal.guard.BlockingPool;
 import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisException;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.codec.ByteArrayCodec;
-import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.List;
@@ -20,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
@@ -31,7 +28,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 final class LettuceCommands implements Commands {
 
   /** An attempt on a frozen server blocks for 60 s, and a new one starts every second. */
- private static final int MAX_CONNECTING = 64;
+  private static final int MAX_CONNECTING = 64;
 
   private final LettuceConnectionFactory factory;
   private final Duration timeout;
@@ -66,7 +63,8 @@ final class LettuceCommands implements Commands {
     return link()
         .send(
             CommandType.SET,
-            Wire.arguments().addKey(key)
+            Wire.arguments()
+                .addKey(key)
                 .addValue(value)
                 .add("NX")
                 .add("PX")
@@ -84,7 +82,9 @@ final class LettuceCommands implements Commands {
   }
 
   @Override
-  public void soon(Runnable task) { link().soon(task); }
+  public void soon(Runnable task) {
+    link().soon(task);
+  }
 
   private LettuceLink link() {
     LettuceLink link = current.get();
@@ -92,11 +92,12 @@ final class LettuceCommands implements Commands {
       return link;
     }
     boolean afterTrouble = link != null;
- LettuceLink next = new LettuceLink(() -> connector.submit(() -> connect(afterTrouble)), timeout);
+    LettuceLink next =
+        new LettuceLink(() -> connector.submit(() -> connect(afterTrouble)), timeout);
     if (!current.compareAndSet(link, next)) {
       return link();
     }
-    
+
     if (link != null) {
       link.retire();
     }
@@ -104,7 +105,7 @@ final class LettuceCommands implements Commands {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A refresh that fails leaves the old map.
- private Wire connect(boolean afterTrouble) {
+  private Wire connect(boolean afterTrouble) {
     AbstractRedisClient client = factory.getRequiredNativeClient();
     if (client instanceof RedisClusterClient cluster) {
       if (afterTrouble) {
@@ -138,8 +139,10 @@ final class LettuceCommands implements Commands {
   @SuppressWarnings("unchecked")
   private Wire shared() {
     RedisConnection shared = factory.getConnection();
-    var connection = ((AbstractRedisAsyncCommands<byte[], byte[]>) shared.getNativeConnection()).getConnection();
-    return new ServerWire((StatefulRedisConnection<byte[], byte[]>) connection, timeout, shared::close);
+    var connection =
+        ((AbstractRedisAsyncCommands<byte[], byte[]>) shared.getNativeConnection()).getConnection();
+    return new ServerWire(
+        (StatefulRedisConnection<byte[], byte[]>) connection, timeout, shared::close);
   }
 
   @Override

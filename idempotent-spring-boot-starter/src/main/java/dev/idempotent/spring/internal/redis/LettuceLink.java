@@ -1,16 +1,16 @@
 package dev.idempotent.spring.internal.redis;
 
 import dev.idempotent.internal.guard.NotSentException;
-import java.util.concurrent.TimeUnit;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import io.lettuce.core.protocol.CommandType;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
-import java.util.concurrent.atomic.AtomicLong;
-import io.lettuce.core.protocol.CommandArgs;
 
 /**
  * One connection, from the first attempt to open it until it is found broken or silent. {@link
@@ -37,7 +37,8 @@ final class LettuceLink implements Wire {
   }
 
   @Override
-  public CompletableFuture<byte @Nullable []> send(CommandType type, CommandArgs<byte[], byte[]> arguments) {
+  public CompletableFuture<byte @Nullable []> send(
+      CommandType type, CommandArgs<byte[], byte[]> arguments) {
     Wire open = opened();
     if (open != null) {
       return open.send(type, arguments);
@@ -46,14 +47,22 @@ final class LettuceLink implements Wire {
     return connection
         .copy()
         .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
-        .exceptionallyCompose(failure -> CompletableFuture.failedFuture(new NotSentException("No connection to Redis: " + NestedExceptionUtils.getMostSpecificCause(failure), failure)))
+        .exceptionallyCompose(
+            failure ->
+                CompletableFuture.failedFuture(
+                    new NotSentException(
+                        "No connection to Redis: "
+                            + NestedExceptionUtils.getMostSpecificCause(failure),
+                        failure)))
         .thenCompose(late -> late.send(type, arguments));
   }
 
   private void attemptIfDue() {
     long due = nextAttemptAt.get();
     long now = System.nanoTime();
-    if (!connection.isDone() && now - due >= 0 && nextAttemptAt.compareAndSet(due, now + NEXT_ATTEMPT_NANOS)) {
+    if (!connection.isDone()
+        && now - due >= 0
+        && nextAttemptAt.compareAndSet(due, now + NEXT_ATTEMPT_NANOS)) {
       connect
           .get()
           .whenComplete(
@@ -90,13 +99,15 @@ final class LettuceLink implements Wire {
 
   /** Closes the connection once nobody can still be waiting for a reply on it. */
   void retire() {
-    CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run).execute(this::close);
+    CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(this::close);
   }
 
   /** Fails every command that is unsent or unanswered. */
   @Override
   public void close() {
-    connection.completeExceptionally(new TimeoutException("Redis did not accept a connection in time"));
+    connection.completeExceptionally(
+        new TimeoutException("Redis did not accept a connection in time"));
     connection.thenAccept(Wire::close);
   }
 }

@@ -1,8 +1,8 @@
 package dev.idempotent.spring.internal.redis;
 
 /**
- * Tells the store's commands from the application's. Ours leave in batches from the event loop, where
- * a span would have no parent, and the guard's own span and timers cover them.
+ * Tells the store's commands from the application's. Ours leave in batches from the event loop,
+ * where a span would have no parent, and the guard's own span and timers cover them.
  */
 public final class OwnCommands {
 

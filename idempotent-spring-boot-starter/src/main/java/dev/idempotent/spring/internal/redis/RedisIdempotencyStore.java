@@ -1,24 +1,19 @@
 package dev.idempotent.spring.internal.redis;
 
-import dev.idempotent.internal.guard.FollowUp;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.idempotent.internal.guard.FollowUp;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.KeyPage;
 import dev.idempotent.store.State;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
@@ -31,6 +26,7 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
   private static final byte[] FIND =
       bytes(
           "local value = redis.call('GET', KEYS[1]) return value and redis.call('PTTL', KEYS[1]) .. ':' .. value");
+
   /** A full Redis refuses the SET, but can still tell who has the key. */
   private static final byte[] CLAIM =
       bytes(
@@ -39,9 +35,8 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
           if set and not set.err then return false end
           local value = redis.call('GET', KEYS[1])
           return value and redis.call('PTTL', KEYS[1]) .. ':' .. value or set""");
-  private static final byte[] REMOVE = bytes("return tostring(redis.call('DEL', KEYS[1]))");
 
-  
+  private static final byte[] REMOVE = bytes("return tostring(redis.call('DEL', KEYS[1]))");
 
   /** Takes the head that the value must have, the new value, and the least ttl. */
   private static final byte[] OVERWRITE =
@@ -53,14 +48,15 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
           redis.call('SET', KEYS[1], ARGV[2], 'PX', string.format('%d', ttl))
           return '1'""");
 
-  
-
   private final Commands commands;
-  private final Updates updates; private final Duration timeout;
+  private final Updates updates;
+  private final Duration timeout;
 
   /** Uses the factory's settings, and none of the application's templates or serializers. */
   public RedisIdempotencyStore(RedisConnectionFactory factory, Duration timeout) {
-    this.commands = Commands.of(factory, timeout); this.updates = new Updates(commands); this.timeout = timeout;
+    this.commands = Commands.of(factory, timeout);
+    this.updates = new Updates(commands);
+    this.timeout = timeout;
   }
 
   @Override
@@ -73,8 +69,11 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
     return holder.thenApply(found -> unlessOwn(found, owner));
   }
 
-  private CompletableFuture<Optional<Entry>> claimByScript(String key, Duration hold, byte[] value) {
-    return commands.eval(CLAIM, List.of(bytes(key)), List.of(value, Values.millis(hold))).thenApply(Values::found);
+  private CompletableFuture<Optional<Entry>> claimByScript(
+      String key, Duration hold, byte[] value) {
+    return commands
+        .eval(CLAIM, List.of(bytes(key)), List.of(value, Values.millis(hold)))
+        .thenApply(Values::found);
   }
 
   /** A client that resends after a lost reply meets its own first attempt. */
@@ -83,7 +82,8 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The nested future is composed.
-  private CompletableFuture<Optional<Entry>> claimByCommand(String key, Duration hold, byte[] value) {
+  private CompletableFuture<Optional<Entry>> claimByCommand(
+      String key, Duration hold, byte[] value) {
     long since = System.nanoTime();
     return commands
         .setIfAbsentAndGet(bytes(key), value, hold)
@@ -97,14 +97,19 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
               Optional<Entry> holder = Optional.ofNullable(previous).map(Values::entry);
               // SET does not give the PTTL, which tells when a running holder last renewed.
               return holder.isPresent() && holder.get().state() == State.RUNNING
-                  ? FollowUp.orElse(find(key).thenApply(now -> now.or(() -> holder)), holder.get(), since, timeout)
+                  ? FollowUp.orElse(
+                      find(key).thenApply(now -> now.or(() -> holder)),
+                      holder.get(),
+                      since,
+                      timeout)
                   : completedFuture(holder);
             })
         .thenCompose(Function.identity());
   }
 
   private static boolean isFull(Throwable failure) {
-    return String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage()).startsWith("OOM");
+    return String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage())
+        .startsWith("OOM");
   }
 
   @Override
@@ -114,7 +119,8 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
 
   @Override
   public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
-    return updates.writeAll(changes); }
+    return updates.writeAll(changes);
+  }
 
   @Override
   public CompletableFuture<Optional<Entry>> find(String key) {
@@ -148,8 +154,6 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
   public void close() {
     commands.close();
   }
-
-  
 
   private static byte[] bytes(String text) {
     return text.getBytes(UTF_8);

@@ -1,20 +1,20 @@
 package dev.idempotent.spring.internal.redis;
 
-import io.lettuce.core.RedisChannelHandler;
-import io.lettuce.core.output.ValueOutput;
-import io.lettuce.core.protocol.Command;
-
-import java.time.Duration;
-import io.lettuce.core.api.StatefulRedisConnection;
-import io.lettuce.core.RedisCommandTimeoutException;
-import io.lettuce.core.codec.ByteArrayCodec;
-import java.nio.ByteBuffer;
-import io.lettuce.core.protocol.AsyncCommand;
-import io.lettuce.core.protocol.CommandType;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.CompletableFuture;
-import io.lettuce.core.protocol.CommandArgs;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisCommandTimeoutException;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.ValueOutput;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A connection to one Redis server. It notices when that falls silent or becomes a replica. */
 final class ServerWire implements Wire {
@@ -36,8 +36,10 @@ final class ServerWire implements Wire {
   }
 
   @Override
-  public CompletableFuture<byte @Nullable []> send(CommandType type, CommandArgs<byte[], byte[]> arguments) {
-    AsyncCommand<byte[], byte[], byte @Nullable []> reply = new AsyncCommand<>(new Command<>(type, new Reply(), arguments));
+  public CompletableFuture<byte @Nullable []> send(
+      CommandType type, CommandArgs<byte[], byte[]> arguments) {
+    AsyncCommand<byte[], byte[], byte @Nullable []> reply =
+        new AsyncCommand<>(new Command<>(type, new Reply(), arguments));
     Timed last = timed;
     if (last.reply.isDone()) {
       timed = new Timed(reply, last.isUnanswered() ? last.since : System.nanoTime());
@@ -99,7 +101,9 @@ final class ServerWire implements Wire {
     boolean isUnanswered() {
       return !reply.isDone()
           || (reply.isCompletedExceptionally()
-              && reply.handle((value, failure) -> failure instanceof RedisCommandTimeoutException).join());
+              && reply
+                  .handle((value, failure) -> failure instanceof RedisCommandTimeoutException)
+                  .join());
     }
   }
 }

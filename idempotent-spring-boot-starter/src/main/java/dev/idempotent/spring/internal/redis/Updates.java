@@ -1,15 +1,16 @@
 package dev.idempotent.spring.internal.redis;
 
-import java.util.List;
-import dev.idempotent.store.State;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import org.springframework.core.NestedExceptionUtils;
-import java.util.Locale;
-import dev.idempotent.store.Change;
-import java.util.concurrent.CompletableFuture;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.idempotent.store.Change;
+import dev.idempotent.store.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** Writes renewals and outcomes to Redis: many with one script, unless the server is sharded. */
 final class Updates {
@@ -39,7 +40,8 @@ final class Updates {
       end
       return table.concat(applied)""";
 
-  private static final byte[] MANY_KEYS = SCRIPT.formatted("KEYS[i]", "unpack(KEYS)").getBytes(UTF_8);
+  private static final byte[] MANY_KEYS =
+      SCRIPT.formatted("KEYS[i]", "unpack(KEYS)").getBytes(UTF_8);
 
   /** Alibaba Cloud's proxy refuses a script that names a key in any other way. */
   private static final byte[] ONE_KEY = SCRIPT.formatted("KEYS[1]", "KEYS[1]").getBytes(UTF_8);
@@ -60,7 +62,9 @@ final class Updates {
     return sharded;
   }
 
-  /** Changes that arrive while the client is busy share a script. One that is alone is not delayed. */
+  /**
+   * Changes that arrive while the client is busy share a script. One that is alone is not delayed.
+   */
   CompletableFuture<Boolean> write(Change change) {
     if (sharded || change.result().length > MAX_GATHERED_RESULT) {
       return alone(change);
@@ -73,7 +77,8 @@ final class Updates {
   }
 
   List<CompletableFuture<Boolean>> writeAll(List<Change> changes) {
-    List<Waiting> writes = changes.stream().map(change -> new Waiting(change, new CompletableFuture<>())).toList();
+    List<Waiting> writes =
+        changes.stream().map(change -> new Waiting(change, new CompletableFuture<>())).toList();
     send(writes);
     return writes.stream().map(Waiting::applied).toList();
   }
@@ -112,7 +117,8 @@ final class Updates {
 
   /** As a cluster does, or a proxy before one, when keys lie in several slots or cannot be told. */
   private static boolean refusesManyKeys(Throwable failure) {
-    String message = String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
+    String message =
+        String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
     return message.toLowerCase(Locale.ROOT).contains("slot") || message.contains("KEYS");
   }
 
@@ -139,7 +145,10 @@ final class Updates {
       State state = change.state();
       keys.add(change.key().getBytes(UTF_8));
       arguments.add(Values.head(State.RUNNING, change.owner()));
-      arguments.add(state == null ? new byte[0] : Values.of(state, change.owner(), change.ttl(), change.result()));
+      arguments.add(
+          state == null
+              ? new byte[0]
+              : Values.of(state, change.owner(), change.ttl(), change.result()));
       arguments.add(Values.millis(change.ttl()));
     }
     return commands.evalUrgent(script, keys, arguments);

@@ -42,7 +42,9 @@ final class Values {
             .array();
   }
 
-  static byte[] millis(Duration duration) { return Long.toString(duration.toMillis()).getBytes(US_ASCII); }
+  static byte[] millis(Duration duration) {
+    return Long.toString(duration.toMillis()).getBytes(US_ASCII);
+  }
 
   /** Reads a value without the ttl that tells when a running holder last renewed. */
   static Entry entry(byte[] value) {

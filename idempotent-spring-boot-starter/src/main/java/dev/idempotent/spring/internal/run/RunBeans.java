@@ -1,10 +1,5 @@
 package dev.idempotent.spring.internal.run;
 
-import java.util.Objects;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.core.env.ConfigurableEnvironment;
-import java.util.stream.Stream;
-
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Time;
@@ -20,19 +15,23 @@ import dev.idempotent.spring.internal.tx.CommitListener;
 import dev.idempotent.store.IdempotencyStore;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.context.annotation.ImportSelector;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.type.AnnotationMetadata;
 
 /** The guard and its driver. They are there even when the guard is disabled, for the API's sake. */
@@ -43,7 +42,8 @@ public final class RunBeans {
   Guard idempotentGuard(
       IdempotentProperties properties,
       ObjectProvider<IdempotencyStore> stores,
-      ObjectProvider<GuardListener> listeners, ConfigurableEnvironment environment) {
+      ObjectProvider<GuardListener> listeners,
+      ConfigurableEnvironment environment) {
     IdempotencyStore store = properties.enabled() ? stores.getIfAvailable() : new OpenStore();
     if (store == null) {
       throw new IllegalStateException(
@@ -55,22 +55,37 @@ public final class RunBeans {
                   : "RedisConnectionFactory")
               + ". Add one, choose another store (redis, jdbc, memory), or define an IdempotencyStore bean.");
     }
-    int maxWaiters = Objects.requireNonNullElseGet(properties.maxWaiters(), () -> defaultMaxWaiters(environment));
-    return new Guard(store, properties.storeTimeout(), maxWaiters, listeners.orderedStream().toList(), Time.system());
+    int maxWaiters =
+        Objects.requireNonNullElseGet(
+            properties.maxWaiters(), () -> defaultMaxWaiters(environment));
+    return new Guard(
+        store,
+        properties.storeTimeout(),
+        maxWaiters,
+        listeners.orderedStream().toList(),
+        Time.system());
   }
 
-  /** A waiter holds its request's thread, and the first call and all other requests need some too. */
-  private static int defaultMaxWaiters(ConfigurableEnvironment environment) { Binder settings = Binder.get(environment);
-    boolean virtual = Runtime.version().feature() >= 21 && settings.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false);
+  /**
+   * A waiter holds its request's thread, and the first call and all other requests need some too.
+   */
+  private static int defaultMaxWaiters(ConfigurableEnvironment environment) {
+    Binder settings = Binder.get(environment);
+    boolean virtual =
+        Runtime.version().feature() >= 21
+            && settings.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false);
     boolean servlet = environment.getPropertySources().contains("servletContextInitParams");
- if (virtual || !servlet) {
+    if (virtual || !servlet) {
       return Guard.MAX_WAITERS;
     }
-    int threads = Stream.of("tomcat.threads.max", "jetty.threads.max", "undertow.threads.worker")
-        .flatMap(name -> Stream.ofNullable(settings.bind("server." + name, Integer.class).orElse(null)))
-        .filter(count -> count > 0)
-        .findFirst()
-        .orElse(200);
+    int threads =
+        Stream.of("tomcat.threads.max", "jetty.threads.max", "undertow.threads.worker")
+            .flatMap(
+                name ->
+                    Stream.ofNullable(settings.bind("server." + name, Integer.class).orElse(null)))
+            .filter(count -> count > 0)
+            .findFirst()
+            .orElse(200);
     return Math.max(1, threads / 2);
   }
 

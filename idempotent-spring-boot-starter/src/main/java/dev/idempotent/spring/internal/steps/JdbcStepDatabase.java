@@ -29,7 +29,9 @@ record JdbcStepDatabase(Operations records, StepTransactions transactions) imple
   }
 
   @Override
-  public void openWith(String key, byte[] request, Step first) { records.openWith(key, request, first); }
+  public void openWith(String key, byte[] request, Step first) {
+    records.openWith(key, request, first);
+  }
 
   @Override
   public boolean reopen(String key) {

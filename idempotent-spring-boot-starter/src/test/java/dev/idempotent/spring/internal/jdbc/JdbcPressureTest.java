@@ -1,40 +1,40 @@
 package dev.idempotent.spring.internal.jdbc;
 
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
-import dev.idempotent.spring.testing.TestApp;
-import dev.idempotent.internal.guard.Answer;
-import dev.idempotent.store.Change;
-import java.util.List;
-import dev.idempotent.internal.guard.Claim;
-import org.junit.jupiter.params.provider.ValueSource;
+import com.zaxxer.hikari.HikariDataSource;
 import dev.idempotent.Idempotency;
+import dev.idempotent.IdempotentOperation;
+import dev.idempotent.internal.guard.Answer;
+import dev.idempotent.internal.guard.Call;
+import dev.idempotent.internal.guard.Claim;
+import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.internal.guard.Outcome;
 import dev.idempotent.servers.DatabaseServer;
-import dev.idempotent.store.IdempotencyStore;
-import dev.idempotent.internal.guard.Call;
-import java.util.stream.IntStream;
-import dev.idempotent.spring.internal.policy.IdempotentProperties;
-import java.sql.Connection;
-import dev.idempotent.IdempotentOperation;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Tag;
-import dev.idempotent.internal.guard.Ending;
-import com.zaxxer.hikari.HikariDataSource;
-import java.util.Map;
-import dev.idempotent.internal.guard.Operation;
-import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Test;
 import dev.idempotent.servers.TcpProxy;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.springframework.context.ConfigurableApplicationContext;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.testing.TestApp;
+import dev.idempotent.store.Change;
+import dev.idempotent.store.IdempotencyStore;
+import java.sql.Connection;
 import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static java.util.concurrent.CompletableFuture.completedFuture;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 /** A database that is overloaded, out of reach, or set up in an unusual way. */
 @Tag("server")
@@ -46,23 +46,48 @@ class JdbcPressureTest {
   @Tag("long")
   void anOverloadedStoreGoesOnServingAndKeepsItsLeases() {
     Engine.Db db = Engine.POSTGRESQL.newDatabase();
-    try (ConfigurableApplicationContext app = db.app().withoutRedis().properties("idempotent.store=jdbc", "idempotent.store-timeout=2s").start()) {
+    try (ConfigurableApplicationContext app =
+        db.app()
+            .withoutRedis()
+            .properties("idempotent.store=jdbc", "idempotent.store-timeout=2s")
+            .start()) {
       // Four connections then make 60 writes a second, which are 30 calls.
-      db.outside().execute("CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.065); RETURN NULL; END'; CREATE TRIGGER slow BEFORE INSERT OR UPDATE OR DELETE ON idempotent_key EXECUTE FUNCTION slow()");
+      db.outside()
+          .execute(
+              "CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.065); RETURN NULL; END'; CREATE TRIGGER slow BEFORE INSERT OR UPDATE OR DELETE ON idempotent_key EXECUTE FUNCTION slow()");
       Guard guard = app.getBean(Guard.class);
       Operation operation = Operation.builder("pay", LONG).lease(Duration.ofSeconds(3)).build();
       Claim leased = (Claim) guard.admit(new Call(operation, "leased", code -> "")).join();
       List<CompletableFuture<Outcome>> calls = new ArrayList<>();
 
-      await().pollInterval(Duration.ofMillis(19)).atMost(Duration.ofMinutes(1)).until(() -> {
-        calls.add(guard.admit(new Call(operation, "k" + calls.size(), code -> "")).thenCompose(admission -> admission instanceof Claim claim ? claim.end(Ending.returned(null)) : completedFuture((Answer) admission)).thenApply(Answer::outcome));
-        return calls.size() == 525;
-      });
+      await()
+          .pollInterval(Duration.ofMillis(19))
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () -> {
+                calls.add(
+                    guard
+                        .admit(new Call(operation, "k" + calls.size(), code -> ""))
+                        .thenCompose(
+                            admission ->
+                                admission instanceof Claim claim
+                                    ? claim.end(Ending.returned(null))
+                                    : completedFuture((Answer) admission))
+                        .thenApply(Answer::outcome));
+                return calls.size() == 525;
+              });
 
       long served = calls.stream().filter(call -> call.join() == Outcome.COMPLETED).count();
-      
+
       assertThat(served).isBetween(250L, 500L);
-      assertThat(db.outside().queryForList("SELECT key_text FROM idempotent_key WHERE expires_at > " + Dialect.POSTGRESQL.now, String.class)).contains(leased.call().key()).hasSizeGreaterThan((int) served);
+      assertThat(
+              db.outside()
+                  .queryForList(
+                      "SELECT key_text FROM idempotent_key WHERE expires_at > "
+                          + Dialect.POSTGRESQL.now,
+                      String.class))
+          .contains(leased.call().key())
+          .hasSizeGreaterThan((int) served);
       leased.end(Ending.NEVER_STARTED).join();
     }
   }
@@ -71,7 +96,18 @@ class JdbcPressureTest {
   void aSlowDatabaseThatHasSaidTakenLetsNoDuplicateProceed() {
     DatabaseServer server = DatabaseServer.postgres().newDatabase();
     try (TcpProxy proxy = TcpProxy.to(server.host(), server.port());
-        ConfigurableApplicationContext app = new Engine.Db(server.jdbcUrl().replace(":" + server.port(), ":" + proxy.port()), server.username()).app().withoutRedis().properties("idempotent.store=jdbc", "idempotent.store-timeout=2s", "idempotent.on-store-failure=proceed", "idempotent.key-prefix=").start()) {
+        ConfigurableApplicationContext app =
+            new Engine.Db(
+                    server.jdbcUrl().replace(":" + server.port(), ":" + proxy.port()),
+                    server.username())
+                .app()
+                .withoutRedis()
+                .properties(
+                    "idempotent.store=jdbc",
+                    "idempotent.store-timeout=2s",
+                    "idempotent.on-store-failure=proceed",
+                    "idempotent.key-prefix=")
+                .start()) {
       IdempotentOperation orders = app.getBean(Idempotency.class).operation("orders");
       TestApp.store(app).claim("orders:1", 1, LONG).join();
 
@@ -86,19 +122,39 @@ class JdbcPressureTest {
   @Test
   void theSessionsIsolationIsLeftAloneAndAStrictOneStillGivesEachKeyOneHolder() {
     Engine.Db db = Engine.POSTGRESQL.newDatabase();
-    db.outside().execute("ALTER DATABASE " + db.outside().queryForObject("SELECT current_database()", String.class) + " SET default_transaction_isolation = serializable");
-    try (HikariDataSource pool = db.pool(); Database database = new Database(pool, false, Engine.properties())) {
+    db.outside()
+        .execute(
+            "ALTER DATABASE "
+                + db.outside().queryForObject("SELECT current_database()", String.class)
+                + " SET default_transaction_isolation = serializable");
+    try (HikariDataSource pool = db.pool();
+        Database database = new Database(pool, false, Engine.properties())) {
       IdempotencyStore store = new JdbcIdempotencyStore(database);
 
       List<CompletableFuture<Boolean>> completed =
-          IntStream.range(0, 600).mapToObj(owner -> store.claim("k" + owner / 3, owner, LONG).thenCompose(holder -> holder.isPresent() ? completedFuture(false) : store.update(Change.complete("k" + owner / 3, owner, LONG, Table.NO_RECEIPT)))).toList();
+          IntStream.range(0, 600)
+              .mapToObj(
+                  owner ->
+                      store
+                          .claim("k" + owner / 3, owner, LONG)
+                          .thenCompose(
+                              holder ->
+                                  holder.isPresent()
+                                      ? completedFuture(false)
+                                      : store.update(
+                                          Change.complete(
+                                              "k" + owner / 3, owner, LONG, Table.NO_RECEIPT))))
+              .toList();
 
       assertThat(completed).filteredOn(CompletableFuture::join).hasSize(200);
-      assertThat(database.submit(Connection::getTransactionIsolation).join()).isEqualTo(Connection.TRANSACTION_SERIALIZABLE);
+      assertThat(database.submit(Connection::getTransactionIsolation).join())
+          .isEqualTo(Connection.TRANSACTION_SERIALIZABLE);
     }
   }
 
-  @Test @Tag("long") void mariadbMayLogStatements() {
+  @Test
+  @Tag("long")
+  void mariadbMayLogStatements() {
     DatabaseServer server = DatabaseServer.ownMariadb("--log-bin=log", "--binlog-format=STATEMENT");
     assertStoresAndSweeps(Engine.Db.of(server));
   }
@@ -110,7 +166,8 @@ class JdbcPressureTest {
   }
 
   private static void assertStoresAndSweeps(Engine.Db db) {
-    try (HikariDataSource pool = db.pool(); Database database = new Database(pool, false, Engine.properties())) {
+    try (HikariDataSource pool = db.pool();
+        Database database = new Database(pool, false, Engine.properties())) {
       IdempotencyStore store = new JdbcIdempotencyStore(database);
       OperationTables operations = new OperationTables(database.table);
       Row payment = Row.operation("pay:1");
@@ -119,19 +176,32 @@ class JdbcPressureTest {
       assertThat(store.claim("kept", 1, LONG).join()).isEmpty();
       assertThat(store.findNotDone("kept", null).join().entries()).containsOnlyKeys("kept");
       assertThat(store.update(Change.complete("kept", 1, LONG, Table.NO_RECEIPT)).join()).isTrue();
-      database.here(connection -> {
-        operations.schema().require(connection, database.table.dialect, IdempotentProperties.InitializeSchema.ALWAYS);
-        operations.insert(connection, payment, "pay", Table.NO_RECEIPT, Duration.ZERO);
-        operations.insert(connection, payment, 0, new OperationRow.Step("open", "shape",  Table.NO_RECEIPT));
-        assertThat(operations.steps(connection, payment)).hasSize(1);
-        assertThat(operations.due(connection, "pay", "pay", 10)).hasSize(1);
-        assertThat(operations.unfinishedAfter(connection, 0, "", 10)).hasSize(1);
-        operations.finish(connection, payment, 1, null, Duration.ZERO, Duration.ZERO);
-        return assertThat(operations.sweep(connection, 10)).isOne();
-      });
+      database.here(
+          connection -> {
+            operations
+                .schema()
+                .require(
+                    connection,
+                    database.table.dialect,
+                    IdempotentProperties.InitializeSchema.ALWAYS);
+            operations.insert(connection, payment, "pay", Table.NO_RECEIPT, Duration.ZERO);
+            operations.insert(
+                connection, payment, 0, new OperationRow.Step("open", "shape", Table.NO_RECEIPT));
+            assertThat(operations.steps(connection, payment)).hasSize(1);
+            assertThat(operations.due(connection, "pay", "pay", 10)).hasSize(1);
+            assertThat(operations.unfinishedAfter(connection, 0, "", 10)).hasSize(1);
+            operations.finish(connection, payment, 1, null, Duration.ZERO, Duration.ZERO);
+            return assertThat(operations.sweep(connection, 10)).isOne();
+          });
 
       try (Sweeper sweeper = new Sweeper(database, Duration.ofMillis(50))) {
-        await().untilAsserted(() -> assertThat(db.outside().queryForList("SELECT key_text FROM idempotent_key", String.class)).containsExactly("kept"));
+        await()
+            .untilAsserted(
+                () ->
+                    assertThat(
+                            db.outside()
+                                .queryForList("SELECT key_text FROM idempotent_key", String.class))
+                        .containsExactly("kept"));
       }
     }
   }
@@ -148,6 +218,7 @@ class JdbcPressureTest {
     routing.setTargetDataSources(Map.of());
     routing.afterPropertiesSet();
 
-    assertThatThrownBy(() -> new Database(routing, false, Engine.properties())).hasMessageContaining("Call setDefaultTargetDataSource");
+    assertThatThrownBy(() -> new Database(routing, false, Engine.properties()))
+        .hasMessageContaining("Call setDefaultTargetDataSource");
   }
 }

@@ -1,39 +1,39 @@
 package dev.idempotent.spring.internal.redis;
 
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
+import dev.idempotent.Idempotent;
+import dev.idempotent.NotInFingerprint;
+import dev.idempotent.OnDuplicate;
+import dev.idempotent.servers.RedisServer;
+import dev.idempotent.servers.TcpProxy;
+import dev.idempotent.spring.testing.TestApp;
+import dev.idempotent.store.State;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
-import java.util.List;
-import dev.idempotent.OnDuplicate;
-import org.springframework.data.redis.core.StringRedisTemplate;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import dev.idempotent.servers.RedisServer;
-import dev.idempotent.store.State;
-import org.junit.jupiter.api.Test;
 import java.io.IOException;
-import org.junit.jupiter.params.provider.ValueSource;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.nio.file.Path;
 import java.time.Duration;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import dev.idempotent.Idempotent;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.micrometer.core.instrument.Gauge;
-import dev.idempotent.servers.TcpProxy;
-import io.micrometer.core.instrument.MeterRegistry;
-import dev.idempotent.spring.testing.TestApp;
-import org.junit.jupiter.api.Tag;
 import java.util.UUID;
-import dev.idempotent.NotInFingerprint;
-import org.springframework.context.ConfigurableApplicationContext;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.data.redis.core.StringRedisTemplate;
 
 /** A Redis that is alive, but slow, full, out of reach or behind something particular. */
 @Tag("server")
@@ -58,16 +58,23 @@ class RedisPressureTest {
   @ParameterizedTest
   @ValueSource(strings = {"60s", "300ms"})
   void aBlackHoleCostsNoThreadsAndShowsInHealthAndMeters(String lettucesTimeout) {
-    Orders orders = start(app("500ms").with("Metrics", "CompositeMeterRegistry", "SimpleMetricsExport").properties("spring.data.redis.timeout=" + lettucesTimeout));
+    Orders orders =
+        start(
+            app("500ms")
+                .with("Metrics", "CompositeMeterRegistry", "SimpleMetricsExport")
+                .properties("spring.data.redis.timeout=" + lettucesTimeout));
     HealthIndicator health = apps.get(0).getBean(HealthIndicator.class);
-    Gauge available = apps.get(0).getBean(MeterRegistry.class).get("idempotent.store.available").gauge();
+    Gauge available =
+        apps.get(0).getBean(MeterRegistry.class).get("idempotent.store.available").gauge();
     awaitService(orders);
     assertThat(health.health().getStatus().getCode()).isEqualTo("UP");
 
     proxy.silence();
-    List.of("1", "2", "3").forEach(id -> assertRefused("store_unavailable", () -> orders.place(id, count)));
+    List.of("1", "2", "3")
+        .forEach(id -> assertRefused("store_unavailable", () -> orders.place(id, count)));
 
-    assertThat(assertRefused("store_unavailable", () -> orders.place("4", count))).hasRootCauseMessage("The store has stopped answering, and is being probed");
+    assertThat(assertRefused("store_unavailable", () -> orders.place("4", count)))
+        .hasRootCauseMessage("The store has stopped answering, and is being probed");
     assertThat(health.health().getStatus().getCode()).isEqualTo("DEGRADED");
     assertThat(available.value()).isZero();
 
@@ -122,9 +129,13 @@ class RedisPressureTest {
         "running",
         () -> {
           redis.cli("CONFIG", "SET", "maxmemory", "1");
-          assertThat(assertRefused("store_unavailable", () -> orders.place("new", count))).rootCause().hasMessageContaining("OOM");
+          assertThat(assertRefused("store_unavailable", () -> orders.place("new", count)))
+              .rootCause()
+              .hasMessageContaining("OOM");
           assertThat(orders.replayed("old", count)).isEqualTo("result");
-          await().during(Duration.ofMillis(2_500)).until(() -> redis.cli("EXISTS", "replayed:running").equals("1"));
+          await()
+              .during(Duration.ofMillis(2_500))
+              .until(() -> redis.cli("EXISTS", "replayed:running").equals("1"));
           assertRefused("request_in_progress", () -> orders.replayed("running", count));
         });
 
@@ -133,11 +144,20 @@ class RedisPressureTest {
     assertThat(runs).hasValue(1);
   }
 
-  @Test @Tag("long") void withReadFromTheHostMayBeAReplica() {
-    try (RedisServer replica = RedisServer.start("--replicaof", redis.host(), String.valueOf(redis.port()))) {
+  @Test
+  @Tag("long")
+  void withReadFromTheHostMayBeAReplica() {
+    try (RedisServer replica =
+        RedisServer.start("--replicaof", redis.host(), String.valueOf(redis.port()))) {
       redis.cli("CONFIG", "SET", "repl-diskless-sync-delay", "0");
-      await().atMost(PATIENCE).until(() -> replica.cli("INFO", "replication").contains("master_link_status:up"));
-      Orders orders = start(app("20s").withRedis(replica.host(), replica.port()).properties("spring.data.redis.lettuce.read-from=replica-preferred"));
+      await()
+          .atMost(PATIENCE)
+          .until(() -> replica.cli("INFO", "replication").contains("master_link_status:up"));
+      Orders orders =
+          start(
+              app("20s")
+                  .withRedis(replica.host(), replica.port())
+                  .properties("spring.data.redis.lettuce.read-from=replica-preferred"));
 
       orders.replayed("1", count);
 
@@ -147,14 +167,27 @@ class RedisPressureTest {
 
   @Test
   void theDocumentedAclIsEnoughInAnyDatabase() throws IOException {
-    String rule = Files.readAllLines(Path.of("../docs/configuration.md")).stream().map(String::strip).filter(line -> line.startsWith("ACL SETUSER")).findFirst().orElseThrow();
+    String rule =
+        Files.readAllLines(Path.of("../docs/configuration.md")).stream()
+            .map(String::strip)
+            .filter(line -> line.startsWith("ACL SETUSER"))
+            .findFirst()
+            .orElseThrow();
     assertThat(redis.cli(rule.split(" "))).isEqualTo("OK");
-    Orders orders = start(app("20s").properties("idempotent.key-prefix=idem:", "spring.data.redis.database=3", "spring.data.redis.username=shop", "spring.data.redis.password=secret"));
+    Orders orders =
+        start(
+            app("20s")
+                .properties(
+                    "idempotent.key-prefix=idem:",
+                    "spring.data.redis.database=3",
+                    "spring.data.redis.username=shop",
+                    "spring.data.redis.password=secret"));
 
     orders.replayed("1", () -> redis.cli("CONFIG", "SET", "maxmemory", "1"));
 
     assertThat(redis.cli("INFO", "keyspace")).contains("db3:keys=1,");
-    assertThat(TestApp.store(apps.get(0)).find("idem:replayed:1").join().orElseThrow().state()).isEqualTo(State.DONE);
+    assertThat(TestApp.store(apps.get(0)).find("idem:replayed:1").join().orElseThrow().state())
+        .isEqualTo(State.DONE);
   }
 
   @Test
@@ -162,17 +195,24 @@ class RedisPressureTest {
     Orders orders = start(app("20s").with("Observation", "LettuceObservation"));
     Queue<Observation.Context> started = new ConcurrentLinkedQueue<>();
     orders.replayed("warm-up", count);
-    apps.get(0).getBean(ObservationRegistry.class).observationConfig().observationHandler(context -> started.add(context));
+    apps.get(0)
+        .getBean(ObservationRegistry.class)
+        .observationConfig()
+        .observationHandler(context -> started.add(context));
 
     orders.replayed("1", count);
-    assertThat(started).extracting(Observation.Context::getName).containsExactly("idempotent.guard");
+    assertThat(started)
+        .extracting(Observation.Context::getName)
+        .containsExactly("idempotent.guard");
 
     apps.get(0).getBean(StringRedisTemplate.class).hasKey("the application's own");
     assertThat(started).hasSizeGreaterThan(1);
   }
 
   private TestApp app(String timeout) {
-    return TestApp.of(Orders.class).withRedis(proxy.host(), proxy.port()).properties("idempotent.key-prefix=", "idempotent.store-timeout=" + timeout);
+    return TestApp.of(Orders.class)
+        .withRedis(proxy.host(), proxy.port())
+        .properties("idempotent.key-prefix=", "idempotent.store-timeout=" + timeout);
   }
 
   private Orders start(TestApp app) {
@@ -181,7 +221,11 @@ class RedisPressureTest {
   }
 
   private static void awaitService(Orders orders) {
-    await().atMost(PATIENCE).until(() -> catchThrowable(() -> orders.place(UUID.randomUUID().toString(), () -> {})) == null);
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                catchThrowable(() -> orders.place(UUID.randomUUID().toString(), () -> {})) == null);
   }
 
   static class Orders {

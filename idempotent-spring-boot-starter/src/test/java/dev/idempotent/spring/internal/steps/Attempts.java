@@ -1,16 +1,15 @@
 package dev.idempotent.spring.internal.steps;
 
-import dev.idempotent.spring.internal.tx.Resumption;
-import dev.idempotent.spring.internal.codec.StoredResults;
-import dev.idempotent.spring.internal.codec.Encryption;
-import java.util.Map;
-import dev.idempotent.internal.guard.Claim;
-import java.util.HashSet;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.spring.ResultCodec;
+import dev.idempotent.spring.internal.codec.Encryption;
+import dev.idempotent.spring.internal.codec.StoredResults;
+import dev.idempotent.spring.internal.tx.Resumption;
 import java.lang.reflect.Type;
+import java.util.HashSet;
+import java.util.Map;
 import org.springframework.beans.factory.support.StaticListableBeanFactory;
 
 /** Begins real attempts on any database, for the simulation. Results are strings. */
