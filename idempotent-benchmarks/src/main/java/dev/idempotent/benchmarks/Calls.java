@@ -1,12 +1,9 @@
 package dev.idempotent.benchmarks;
 
-import dev.idempotent.store.Change;
-
-import dev.idempotent.store.IdempotencyStore;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.DuplicateRequestException;
+import dev.idempotent.store.Change;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -49,22 +46,29 @@ public class Calls {
   }
 
   /** The floor of a first call: the store's claim, with no guard around it and no completion. */
-@Benchmark public Object claimAlone() { return Rig.STORE.claim("idem:" + Rig.freshOrder().no(), 1, Rig.TTL).join(); }
+  @Benchmark
+  public Object claimAlone() {
+    return Rig.STORE.claim("idem:" + Rig.freshOrder().no(), 1, Rig.TTL).join();
+  }
 
-/** The floor of a replayed call: the store's claim, and then its completion. */
-@Benchmark public Object claimAndComplete() {
-String key = "idem:" + Rig.freshOrder().no();
-Rig.STORE.claim(key, 1, Rig.TTL).join();
-return Rig.STORE.update(new Change(key, 1, dev.idempotent.store.State.DONE, Rig.TTL, new byte[100])).join();
-}
+  /** The floor of a replayed call: the store's claim, and then its completion. */
+  @Benchmark
+  public Object claimAndComplete() {
+    String key = "idem:" + Rig.freshOrder().no();
+    Rig.STORE.claim(key, 1, Rig.TTL).join();
+    return Rig.STORE
+        .update(new Change(key, 1, dev.idempotent.store.State.DONE, Rig.TTL, new byte[100]))
+        .join();
+  }
 
-/** The floor of a durable call: the claim and the row, written by hand, and no completion. */
-@Benchmark public void claimAndRow() {
-claimAlone();
-Rig.CONTENDERS.withRow(Rig.freshOrder());
-}
+  /** The floor of a durable call: the claim and the row, written by hand, and no completion. */
+  @Benchmark
+  public void claimAndRow() {
+    claimAlone();
+    Rig.CONTENDERS.withRow(Rig.freshOrder());
+  }
 
-@Benchmark
+  @Benchmark
   public void handWritten() {
     Rig.CONTENDERS.handWritten(Rig.freshOrder());
   }
@@ -99,15 +103,32 @@ Rig.CONTENDERS.withRow(Rig.freshOrder());
     return Rig.CONTENDERS.replayed(taken);
   }
 
-  @Benchmark public boolean clusterBare() { return ClientRig.CLUSTER.get().bare(); }
+  @Benchmark
+  public boolean clusterBare() {
+    return ClientRig.CLUSTER.get().bare();
+  }
 
-@Benchmark public void clusterOurs() { ClientRig.CLUSTER.get().ours(); }
+  @Benchmark
+  public void clusterOurs() {
+    ClientRig.CLUSTER.get().ours();
+  }
 
-@Benchmark public boolean jedisBare() { return ClientRig.JEDIS.get().bare(); }
+  @Benchmark
+  public Object clusterStoreAlone() {
+    return ClientRig.CLUSTER.get().unguarded();
+  }
 
-@Benchmark public void jedisOurs() { ClientRig.JEDIS.get().ours(); }
+  @Benchmark
+  public boolean jedisBare() {
+    return ClientRig.JEDIS.get().bare();
+  }
 
-@Benchmark
+  @Benchmark
+  public void jedisOurs() {
+    ClientRig.JEDIS.get().ours();
+  }
+
+  @Benchmark
   public void transaction() {
     Rig.CONTENDERS.transaction(Rig.freshOrder());
   }
@@ -127,9 +148,13 @@ Rig.CONTENDERS.withRow(Rig.freshOrder());
     return Rig.PAYMENTS.resumable(Rig.freshOrder());
   }
 
-  @Benchmark public Object paymentByHand() { claimAlone(); return Rig.PAYMENTS.recordedByHand(Rig.freshOrder()); }
+  @Benchmark
+  public Object paymentByHand() {
+    claimAlone();
+    return Rig.PAYMENTS.recordedByHand(Rig.freshOrder());
+  }
 
-@Benchmark
+  @Benchmark
   public Object paymentDbos() throws SQLException {
     return DbosPayments.pay(Rig.freshOrder());
   }

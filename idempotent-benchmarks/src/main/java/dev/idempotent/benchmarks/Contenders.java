@@ -47,12 +47,15 @@ class Contenders {
   }
 
   @Transactional
-public void withRow(Order order) {
-jdbc.update("insert into idempotent_key (format_version, state, owner_token, receipt, written_at, expires_at, id, key_text) values (1, 'D', 1, '', 0, 9e12, ?, ?) on conflict do nothing", order.no, order.no);
-transaction(order);
-}
+  public void withRow(Order order) {
+    jdbc.update(
+        "insert into idempotent_key (format_version, state, owner_token, receipt, written_at, expires_at, id, key_text) values (1, 'D', 1, '', 0, 9e12, ?, ?) on conflict do nothing",
+        order.no,
+        order.no);
+    transaction(order);
+  }
 
-@Transactional
+  @Transactional
   @Idempotent(name = "order", key = "#order.no", durable = true)
   public void durable(Order order) {
     transaction(order);

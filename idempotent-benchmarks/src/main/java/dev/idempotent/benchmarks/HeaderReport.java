@@ -11,7 +11,12 @@ final class HeaderReport {
 
   static void speed() throws Exception {
     Report.head(
-        "Handler", "Connections", "Bytes of JSON", "Requests/s", "Share of one command", "Bytes allocated");
+        "Handler",
+        "Connections",
+        "Bytes of JSON",
+        "Requests/s",
+        "Share of one command",
+        "Bytes allocated");
     compare(64, 1);
     compare(64, 12);
     compare(640, 1);

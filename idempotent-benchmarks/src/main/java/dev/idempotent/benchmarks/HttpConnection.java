@@ -10,7 +10,9 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 
-/** A bare HTTP client. A real one would take much of the CPU, and so make all servers look alike. */
+/**
+ * A bare HTTP client. A real one would take much of the CPU, and so make all servers look alike.
+ */
 final class HttpConnection implements Closeable {
 
   private static final String LENGTH = "Content-Length: ";
@@ -28,8 +30,15 @@ final class HttpConnection implements Closeable {
   /** Reads the whole response, and fails unless it is a 200 that is no replay. */
   void post(String path, String header, String json) throws IOException {
     String request =
-        "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-            + header + "\r\n" + LENGTH + json.length() + "\r\n\r\n" + json;
+        "POST "
+            + path
+            + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            + header
+            + "\r\n"
+            + LENGTH
+            + json.length()
+            + "\r\n\r\n"
+            + json;
     socket.getOutputStream().write(request.getBytes(ISO_8859_1));
     String status = line();
     if (!status.startsWith("HTTP/1.1 200")) {

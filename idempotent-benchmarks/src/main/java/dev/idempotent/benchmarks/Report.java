@@ -1,11 +1,10 @@
 package dev.idempotent.benchmarks;
 
-import dev.idempotent.servers.RedisServer;
-
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.Operation;
+import dev.idempotent.servers.RedisServer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -24,7 +23,19 @@ public final class Report {
 
   private static final List<String> PARTS =
       List.of(
-          "speed", "peers", "clients", "tenfold", "http", "durable", "size", "growth", "operations", "payment", "batch", "fingerprint", "header");
+          "speed",
+          "peers",
+          "clients",
+          "tenfold",
+          "http",
+          "durable",
+          "size",
+          "growth",
+          "operations",
+          "payment",
+          "batch",
+          "fingerprint",
+          "header");
 
   private Report() {}
 
@@ -40,8 +51,8 @@ public final class Report {
           case "speed" -> speed();
           case "peers" -> peers();
           case "clients" -> clients();
- case "tenfold" -> tenfold();
- case "http" -> http();
+          case "tenfold" -> tenfold();
+          case "http" -> http();
           case "durable" -> durable();
           case "size" -> size();
           case "operations" -> PaymentReport.growth();
@@ -62,7 +73,7 @@ public final class Report {
   private static void speed() throws Exception {
     head("Call", "Threads", "Calls/s", "Share of bare", "Bytes allocated");
     for (int threads : List.of(1, 64)) {
-      compare(threads, "bare", "ours", "replayFirst");
+      compare(threads, "bare", "ours", "claimAlone", "replayFirst", "claimAndComplete");
       compare(threads, "bareDuplicate", "oursDuplicate", "replayRetry");
     }
   }
@@ -77,7 +88,7 @@ public final class Report {
   private static void clients() throws Exception {
     head("Call", "Threads", "Calls/s", "Share of that client's bare loop", "Bytes allocated");
     compare(64, "jedisBare", "jedisOurs");
-    compare(64, "clusterBare", "clusterOurs");
+    compare(64, "clusterBare", "clusterOurs", "clusterStoreAlone");
 
     head("On three masters", "µs of their CPU for each call", "used_memory for each key");
     List<RedisServer> masters = ClientRig.CLUSTER.get().masters();
@@ -89,11 +100,14 @@ public final class Report {
     }
     ClientRig.CLUSTER.get().guard().drain(Duration.ZERO);
     long keys = masters.stream().mapToLong(master -> Long.parseLong(master.cli("DBSIZE"))).sum();
-    row(keys + " calls", Math.round(1e6 * (sum(masters, "used_cpu_sys", "used_cpu_user") - cpu) / (double) keys), Math.round((sum(masters, "used_memory") - memory) / (double) keys));
+    row(
+        keys + " calls",
+        Math.round(1e6 * (sum(masters, "used_cpu_sys", "used_cpu_user") - cpu) / (double) keys),
+        Math.round((sum(masters, "used_memory") - memory) / (double) keys));
   }
 
   private static void tenfold() throws Exception {
-    head("Call", "Threads", "Calls/s", "Share of the row above that has 1", "Bytes allocated");
+    head("Call", "Threads", "Calls/s", "Share of its baseline", "Bytes allocated");
     compare(10, "bare", "ours");
     compare(640, "bare", "ours", "replayFirst");
     compare(640, "bareDuplicate", "oursDuplicate");
@@ -105,7 +119,7 @@ public final class Report {
   private static void durable() throws Exception {
     head("Call", "Threads", "Calls/s", "Share of a plain transaction", "Bytes allocated");
     for (int threads : List.of(1, 64)) {
-      compare(threads, "transaction", "durable");
+      compare(threads, "transaction", "durable", "claimAndRow");
     }
   }
 
@@ -234,13 +248,18 @@ public final class Report {
   }
 
   private static long redisInfo(String name) {
-    return (long) info(Rig.REDIS, name); }
-
-  private static double sum(List<RedisServer> servers, String... names) {
-    return servers.stream().flatMapToDouble(server -> Stream.of(names).mapToDouble(name -> info(server, name))).sum();
+    return (long) info(Rig.REDIS, name);
   }
 
-  private static double info(RedisServer server, String name) { return Double.parseDouble(server
+  private static double sum(List<RedisServer> servers, String... names) {
+    return servers.stream()
+        .flatMapToDouble(server -> Stream.of(names).mapToDouble(name -> info(server, name)))
+        .sum();
+  }
+
+  private static double info(RedisServer server, String name) {
+    return Double.parseDouble(
+        server
             .cli("INFO")
             .lines()
             .filter(line -> line.startsWith(name + ":"))

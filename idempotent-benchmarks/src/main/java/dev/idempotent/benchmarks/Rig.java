@@ -1,10 +1,5 @@
 package dev.idempotent.benchmarks;
 
-import dev.idempotent.store.IdempotencyStore;
-
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-
 import com.pig4cloud.plugin.idempotent.aspect.IdempotentAspect;
 import com.pig4cloud.plugin.idempotent.expression.ExpressionResolver;
 import dev.idempotent.faults.HandWrittenAspect;
@@ -14,8 +9,11 @@ import dev.idempotent.servers.DatabaseServer;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.internal.jdbc.OperationRecords;
 import dev.idempotent.spring.internal.jdbc.Operations;
+import dev.idempotent.store.IdempotencyStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import javax.sql.DataSource;
 import org.redisson.Redisson;
@@ -38,7 +36,7 @@ final class Rig {
   static final StringRedisTemplate TEMPLATE = APP.getBean(StringRedisTemplate.class);
   static final Guard GUARD = APP.getBean(Guard.class);
   static final IdempotencyStore STORE = APP.getBean(IdempotencyStore.class);
-static final Duration TTL = Duration.ofMinutes(5);
+  static final Duration TTL = Duration.ofMinutes(5);
   static final StepPayments PAYMENTS = APP.getBean(StepPayments.class);
   static final Operations PAYMENT_RECORDS =
       APP.getBean(OperationRecords.class)
@@ -46,7 +44,7 @@ static final Duration TTL = Duration.ofMinutes(5);
 
   static final List<ClientRig> OTHERS = new CopyOnWriteArrayList<>();
 
- private Rig() {}
+  private Rig() {}
 
   /**
    * Returns an order with a fresh UUID; not a secure one, whose generator would be the bottleneck.
@@ -59,7 +57,10 @@ static final Duration TTL = Duration.ofMinutes(5);
   /** Lets background writes end, then empties Redis. */
   static void reset() throws InterruptedException {
     GUARD.drain(Duration.ZERO);
-    REDIS.cli("FLUSHALL", "SYNC"); for (ClientRig other : OTHERS) { other.reset(); }
+    for (ClientRig other : OTHERS) {
+      other.reset();
+    }
+    REDIS.cli("FLUSHALL", "SYNC");
   }
 
   private static ConfigurableApplicationContext start() {

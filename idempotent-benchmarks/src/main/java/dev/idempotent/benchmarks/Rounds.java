@@ -27,8 +27,8 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  */
 final class Rounds {
 
-  static final int COUNT = Integer.getInteger("rounds", 15);
-  private static final int MAX_WARM_UP = 20;
+  static final int COUNT = Integer.getInteger("rounds", 9);
+  private static final int MAX_WARM_UP = 12;
 
   private final Map<String, List<RunResult>> results = new HashMap<>();
 

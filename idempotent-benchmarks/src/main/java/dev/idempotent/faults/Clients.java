@@ -1,8 +1,5 @@
 package dev.idempotent.faults;
 
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-
 import dev.idempotent.faults.CardPayments.Point;
 import java.io.IOException;
 import java.net.URI;
@@ -19,6 +16,8 @@ import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -38,8 +37,8 @@ final class Clients implements AutoCloseable {
 
   private static final int AT_ONCE = 24;
 
-/** More than an instance has request threads. */
-private static final int SURGE = 250;
+  /** More than an instance has request threads. */
+  private static final int SURGE = 250;
 
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
   private static final int SLOW_MILLIS = 2500;
@@ -112,18 +111,19 @@ private static final int SURGE = 250;
   }
 
   /** Sends many new payments to one instance at once, and waits until each has had a first try. */
-void surge(Instance instance) {
-ExecutorService senders = Executors.newCachedThreadPool();
-for (int i = 0; i < SURGE; i++) {
-long payment = payments.incrementAndGet();
-Delivery delivery = new Delivery(payment, MODES.get(i % MODES.size()), new SplittableRandom(seed + payment));
-senders.execute(() -> delivery.send(instance, 0, Point.IN_OPEN, false));
-}
-senders.shutdown();
-Time.require("the surge to end", senders::isTerminated);
-}
+  void surge(Instance instance) {
+    ExecutorService senders = Executors.newCachedThreadPool();
+    for (int i = 0; i < SURGE; i++) {
+      long payment = payments.incrementAndGet();
+      Delivery delivery =
+          new Delivery(payment, MODES.get(i % MODES.size()), new SplittableRandom(seed + payment));
+      senders.execute(() -> delivery.send(instance, 0, Point.IN_OPEN, false));
+    }
+    senders.shutdown();
+    Time.require("the surge to end", senders::isTerminated);
+  }
 
-/** Starts no ordinary payment until the wait is over. Retries go on. */
+  /** Starts no ordinary payment until the wait is over. Retries go on. */
   void restWhile(Runnable wait) {
     resting = true;
     try {

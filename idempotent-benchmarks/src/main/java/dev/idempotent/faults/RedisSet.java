@@ -70,14 +70,14 @@ final class RedisSet implements AutoCloseable {
   }
 
   /** Has the master refuse whatever takes memory, as one that is full under noeviction does. */
-void beFull(Duration time) {
-RedisServer master = master();
-master.cli("CONFIG", "SET", "maxmemory", "1");
-Time.pass(time);
-master.cli("CONFIG", "SET", "maxmemory", "0");
-}
+  void beFull(Duration time) {
+    RedisServer master = master();
+    master.cli("CONFIG", "SET", "maxmemory", "1");
+    Time.pass(time);
+    master.cli("CONFIG", "SET", "maxmemory", "0");
+  }
 
-/** Restarts the master from a snapshot that has every write. */
+  /** Restarts the master from a snapshot that has every write. */
   void restartWithData() {
     RedisServer master = master();
     sentinels.awaitReplication();

@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * any two fibers interleave freely. The code must reach the world only through its fiber.
  */
 final class Fiber {
-  @SuppressWarnings("StaticAssignmentOfThrowable") // It has no stack trace, and is thrown very often.
-private static final Pause PAUSE = new Pause();
+  @SuppressWarnings(
+      "StaticAssignmentOfThrowable") // It has no stack trace, and is thrown very often.
+  private static final Pause PAUSE = new Pause();
 
   private final Instance instance;
   private final List<Object> log = new ArrayList<>();
