@@ -32,6 +32,13 @@ groups:
         annotations:
           summary: More than 1% of the commands to the store fail.
 
+      - alert: IdempotentStoreUnavailable
+        expr: min by (job) (avg_over_time(idempotent_store_available[3m])) < 0.5
+        labels:
+          severity: page
+        annotations:
+          summary: An instance finds the store down or overloaded most of the time.
+
       - alert: IdempotentStoreSlow
         expr: >
           sum by (job) (rate(idempotent_store_latency_seconds_sum{command="claim"}[5m]))

@@ -9,6 +9,9 @@ tests:
       - { series: 'idempotent_store_failures_total{job="well",command="claim"}', values: 0+1x20 }
       - { series: 'idempotent_store_latency_seconds_count{job="well",command="claim"}', values: 0+1000x20 }
       - { series: 'idempotent_store_latency_seconds_sum{job="well",command="claim"}', values: 0+1x20 }
+      - { series: 'idempotent_store_available{job="well",instance="a"}', values: 1+0x18 0 1 }
+      - { series: 'idempotent_store_available{job="ill",instance="a"}', values: 1+0x20 }
+      - { series: 'idempotent_store_available{job="ill",instance="b"}', values: 1+0x17 0 0 0 }
       - { series: 'idempotent_calls_total{job="ill",operation="pay",outcome="abandoned"}', values: 0+0x17 1 1 1 }
       - { series: 'idempotent_calls_total{job="ill",operation="pay",outcome="unguarded"}', values: 0+0x17 1 1 1 }
       - { series: 'idempotent_calls_total{job="ill",operation="pay",outcome="key_reused"}', values: 0+1x20 }
@@ -24,6 +27,7 @@ tests:
           - { labels: '{job="ill",alertname="IdempotentClaimLost"}', value: 1 }
           - { labels: '{job="ill",alertname="IdempotentRunningUnguarded"}', value: 1 }
           - { labels: '{job="ill",alertname="IdempotentStoreFailing"}', value: 1 }
+          - { labels: '{job="ill",alertname="IdempotentStoreUnavailable"}', value: 1 }
           - { labels: '{job="ill",alertname="IdempotentStoreSlow"}', value: 1 }
           - { labels: '{job="ill",alertname="IdempotentKeysReused"}', value: 1 }
 

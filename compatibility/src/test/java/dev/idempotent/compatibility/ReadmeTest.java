@@ -20,9 +20,7 @@ class ReadmeTest {
     project.write(
         "pom.xml",
         project.read("pom.xml").replaceFirst("<dependencies>", "$0" + firstBlock("xml")));
-    project.write(
-        CONTROLLER,
-        project.read(CONTROLLER).replaceFirst("(?s)@PostMapping.*", "") + firstBlock("java") + "}");
+    project.write(CONTROLLER, "package com.example.outside.readme;\n" + firstBlock("java"));
     project.write("src/main/resources/application.yaml", firstBlock("yaml"));
     String order = "{\"userId\": \"u1\", \"orderId\": \"o1\"}";
 

@@ -5,22 +5,15 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The README's first example, with what it takes for granted. */
+// The README's first example.
 @RestController
 public class OrderController {
-  public record NewOrder(String userId, String orderId) {}
-
-  public record Order(String id) {}
-
-  interface Orders {
-    Order place(NewOrder order);
-  }
-
-  private final Orders orders = order -> new Order(order.orderId());
+  public record Order(String userId, String orderId) {}
 
   @PostMapping("/orders")
   @Idempotent(key = "{#order.userId, #order.orderId}")
-  public Order place(@RequestBody NewOrder order) {
-    return orders.place(order);
+  public Order place(@RequestBody Order order) {
+    // Save the order here.
+    return order;
   }
 }

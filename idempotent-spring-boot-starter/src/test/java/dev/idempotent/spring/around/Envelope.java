@@ -4,16 +4,16 @@ import dev.idempotent.IdempotencyException;
 import dev.idempotent.spring.ResultEnvelope;
 import org.springframework.stereotype.Component;
 
-/** The READMEs' example. */
+// The guide's example.
 @Component
 class Envelope implements ResultEnvelope {
   @Override
-  public boolean isFailure(Object result) {
-    return result instanceof R<?> r && !r.isSuccess();
+  public boolean isFailure(Object value) {
+    return value instanceof Result<?> result && !result.isSuccess();
   }
 
   @Override
   public Object wrap(IdempotencyException refusal) {
-    return R.fail(refusal.getStatus(), refusal.getMessage());
+    return Result.fail(refusal.getStatus(), refusal.getMessage());
   }
 }

@@ -47,7 +47,7 @@ class EnvelopeTest {
     @Override
     TestApp stack() {
       return TestApp.of(
-              Orders.class, Blocking.class, Own.class, CatchAll.class, Strict.class, WrapAll.class)
+              Orders.class, Blocking.class, Own.class, CatchAll.class, Strict.class, WrapAll.class, TopUpController.class)
           .withMvc();
     }
 
@@ -60,6 +60,13 @@ class EnvelopeTest {
       assertEnvelope(success, 200);
       assertThat(post(path).body()).isEqualTo(success.body());
       assertEnvelope(new Http(url()).post(path, "{}", "Idempotency-Key", "another"), 409);
+    }
+
+    @Test
+    void theGuidesRecipeAnswersAsItsTableSays() {
+      assertEnvelope(post("/top-ups?no=1&cents=0"), 500);
+      assertEnvelope(post("/top-ups?no=1&cents=100"), 200);
+      assertEnvelope(post("/top-ups?no=1&cents=100"), 409);
     }
 
     @Test
@@ -165,13 +172,13 @@ class EnvelopeTest {
 
     @PostMapping("/orders/{how}")
     @Idempotent(key = "#how")
-    Mono<R<UUID>> order(@PathVariable String how) {
+    Mono<Result<UUID>> order(@PathVariable String how) {
       return Mono.fromSupplier(() -> failAtFirst("order " + how));
     }
 
     @PostMapping("/payments/{how}")
     @IdempotencyKey
-    Mono<R<UUID>> pay(@PathVariable String how) {
+    Mono<Result<UUID>> pay(@PathVariable String how) {
       return Mono.just(failAtFirst("payment " + how));
     }
 
@@ -181,14 +188,14 @@ class EnvelopeTest {
       return Mono.just(UUID.randomUUID());
     }
 
-    R<UUID> failAtFirst(String call) {
+    Result<UUID> failAtFirst(String call) {
       if (!tried.add(call)) {
-        return R.ok(UUID.randomUUID());
+        return Result.ok(UUID.randomUUID());
       }
       if (call.endsWith("throws")) {
         throw new IllegalStateException("Out of stock");
       }
-      return R.fail(500, "Out of stock");
+      return Result.fail(500, "Out of stock");
     }
   }
 
@@ -199,7 +206,7 @@ class EnvelopeTest {
     @PostMapping("/blocking/{how}")
     @IdempotencyKey
     @NoRepeatSubmit(ttl = 600)
-    R<UUID> submit(@PathVariable String how) {
+    Result<UUID> submit(@PathVariable String how) {
       return work.failAtFirst(how);
     }
   }
@@ -208,13 +215,13 @@ class EnvelopeTest {
   static class Own {
     @PostMapping("/own")
     @Idempotent(key = "'one'")
-    Mono<R<String>> own() {
-      return Mono.just(R.ok("done"));
+    Mono<Result<String>> own() {
+      return Mono.just(Result.ok("done"));
     }
 
     @ExceptionHandler
-    R<Void> refused(IdempotencyException refusal) {
-      return R.fail(1001, refusal.getCode());
+    Result<Void> refused(IdempotencyException refusal) {
+      return Result.fail(1001, refusal.getCode());
     }
   }
 
@@ -222,8 +229,8 @@ class EnvelopeTest {
   @Order(Ordered.HIGHEST_PRECEDENCE)
   static class CatchAll {
     @ExceptionHandler
-    R<Void> any(Exception failure) {
-      return R.fail(500, failure.getMessage());
+    Result<Void> any(Exception failure) {
+      return Result.fail(500, failure.getMessage());
     }
   }
 
@@ -233,7 +240,7 @@ class EnvelopeTest {
     @Override
     public boolean supports(
         MethodParameter returned, Class<? extends HttpMessageConverter<?>> converter) {
-      return !returned.getMethod().getGenericReturnType().getTypeName().contains(R.class.getName());
+      return !returned.getMethod().getGenericReturnType().getTypeName().contains(Result.class.getName());
     }
 
     @Override
@@ -244,7 +251,7 @@ class EnvelopeTest {
         Class<? extends HttpMessageConverter<?>> converter,
         ServerHttpRequest request,
         ServerHttpResponse response) {
-      return R.ok(body);
+      return Result.ok(body);
     }
   }
 }

@@ -21,7 +21,7 @@ class EnvelopeWarningTest {
   private static final String FIX = "Declare a dev.idempotent.spring.ResultEnvelope bean";
 
   static final Object[] envelopes = {
-    Map.of("code", 500, "msg", "no"), ResponseEntity.ok(R.fail(500, "no"))
+    Map.of("code", 500, "msg", "no"), ResponseEntity.ok(Result.fail(500, "no"))
   };
 
   @Test
@@ -85,7 +85,7 @@ class EnvelopeWarningTest {
     }
 
     @Idempotent(key = "1")
-    CompletableFuture<ResponseEntity<R<String>>> nested() {
+    CompletableFuture<ResponseEntity<Result<String>>> nested() {
       return new CompletableFuture<>();
     }
   }
@@ -102,8 +102,8 @@ class EnvelopeWarningTest {
     }
 
     @Idempotent(key = "1", releaseIf = "false")
-    R<String> classified() {
-      return R.ok("");
+    Result<String> classified() {
+      return Result.ok("");
     }
   }
 }
