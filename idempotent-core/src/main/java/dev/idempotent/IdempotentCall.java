@@ -19,6 +19,26 @@ import org.jspecify.annotations.Nullable;
  * <p>Steps are known by name, and each name runs once in an attempt. A step that throws records
  * nothing and may be tried again, so a refusal such as a declined card should be its result. Every
  * attempt, the first too, gets a result as it was read back from its stored form.
+ *
+ * <h2>When an operation is finished</h2>
+ *
+ * <p>It is on record from its first step's commit, or from just before its first remote work. A
+ * return finishes it, with two exceptions: a return before the first step, and a returned failure,
+ * such as a 503, after a step threw or before all recorded steps were reached. So let unexpected
+ * exceptions out, and answer a final refusal by returning, or with a status that is in {@code
+ * replayOn}. If a remote step is optional, catch its exception inside the step.
+ *
+ * <p>A holder that wakes after its lease may repeat a step's work beside the next holder. Only one
+ * of them commits, and both go on with that result. If the other has taken another way, the woken
+ * one gets {@code request_in_progress}. In a finished operation, a method that leaves out a
+ * recorded step and starts a new one gets {@code result_unavailable}.
+ *
+ * <h2>Changing a result's type</h2>
+ *
+ * <p>A recorded result is read if the new type is written to the same JSON, as with a new
+ * {@code @JsonInclude(NON_NULL)} field. Otherwise the retry gets {@code result_unavailable}, the
+ * log names the step, and nothing runs. In a native image, register result types with
+ * {@code @RegisterReflectionForBinding}.
  */
 public interface IdempotentCall {
 
@@ -49,6 +69,11 @@ public interface IdempotentCall {
   /**
    * Returns a key to give another service, in the form of a UUID. It follows from the {@link #key}
    * and the label alone, so it is the same on every attempt, instance and release.
+   *
+   * <p>The whole key holds the prefix, tenant and operation, and under {@code @IdempotencyKey} the
+   * caller, so two merchants who both send {@code order-1} get different UUIDs. A key that is used
+   * again after it has expired gives the same UUID. So call this under a key that names one
+   * payment, and not under {@code @NoRepeatSubmit} or a default key.
    */
   String keyFor(String label);
 

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs blocks of code once for each key. Immutable, so it can be kept in a field. The settings mean
  * what they do on {@link Idempotent}, and {@code idempotent.operations} overrides them likewise.
+ *
+ * <p>All its methods that run a block wait for the store, and follow the caller's transaction. It
+ * shares its keys with an annotated method of the same name.
  */
 public interface IdempotentOperation {
 
@@ -33,6 +36,11 @@ public interface IdempotentOperation {
    * transaction, or else in a new one of the primary transaction manager. Any exception from a
    * block rolls that transaction back.
    *
+   * <p>In a read-only transaction, or one of another manager, a call throws before its block runs.
+   * A block keeps its transaction when a setting switches the guard or {@code durable} off. {@code
+   * Idempotency.forget} and the endpoint delete rows only once this instance has made the durable
+   * operation, so make it in a constructor.
+   *
    * @throws IllegalStateException if there is no such manager on a {@code DataSource}, or no table
    */
   default IdempotentOperation durable() {
@@ -47,6 +55,11 @@ public interface IdempotentOperation {
   /**
    * Returns a copy whose {@link #replay} refuses a duplicate that has other values, as {@code
    * key_reused}. They are compared by content, as a guarded method's arguments are.
+   *
+   * <p>Without it, nothing is compared. A block and a {@code REPLAY} method with the same name and
+   * key replay each other's results if they agree on the type and on {@code shared}, and this gets
+   * the method's arguments in their order. The method answers {@code key_reused} if the block
+   * compared nothing, or if it has a {@code compare} expression of its own.
    */
   default IdempotentOperation compare(@Nullable Object... request) {
     throw unsupported("compare");
@@ -92,6 +105,20 @@ public interface IdempotentOperation {
    * Gives each item a key, and runs the action once, on the items that are new, in their order. It
    * does not run if there are none. When this returns, every item is done. When it throws, call it
    * again with the same items. An exception from the action counts for all the items that it got.
+   *
+   * <ul>
+   *   <li>If the store does not answer for an item, the new items are done and then the call throws
+   *       {@code store_unavailable}. In a caller's transaction the call throws at once and holds no
+   *       key, since the exception would undo the work.
+   *   <li>With {@code waitFor}, the call first waits for running items. It holds only keys that
+   *       sort before the one that it waits for, so overlapping batches take turns.
+   *   <li>Durable rows are written in one order. An item whose row exists is left out. If another
+   *       transaction holds a row past {@code store-timeout}, nothing runs and the call throws
+   *       {@code request_in_progress}.
+   *   <li>If the process dies, all its keys stay for the ttl or the lease.
+   *   <li>An exception does not say which item was done before, so the action's own {@code
+   *       DuplicateRequestException} is a plain failure.
+   * </ul>
    *
    * @param items at most 10,000; of those with one key, the first stands for all
    * @return the items that the action got

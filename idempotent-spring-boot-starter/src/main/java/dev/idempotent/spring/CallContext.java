@@ -3,7 +3,12 @@ package dev.idempotent.spring;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Where a call comes from. Each part is null where there is none, as in a scheduled job. */
+/**
+ * Where a call comes from. Each part is null where there is none, as in a scheduled job.
+ *
+ * <p>It describes the request at the time of the call, also under {@code @Async} and after the
+ * request has ended.
+ */
 public interface CallContext {
 
   /** Returns the authenticated principal's name. */

@@ -5,6 +5,10 @@ import org.springframework.context.ApplicationEvent;
 /**
  * Something that the guard met. Events are published shortly afterwards on a thread of the
  * library's, outside the call's request and transaction, and do not survive a crash.
+ *
+ * <p>They come about 20 ms later. A listener may throw without harm to any call, but one that
+ * blocks delays all later events. Lost claims and abandoned calls are published before events about
+ * retries. Shutdown waits 5 s for them. Only a retry reveals that a holder has died.
  */
 public abstract sealed class IdempotencyEvent extends ApplicationEvent
     permits ClaimLostEvent, DuplicateCallEvent, OutcomeUnknownEvent {

@@ -15,6 +15,11 @@ import org.springframework.aot.hint.annotation.Reflective;
  * <p>It runs {@code idempotent.recovery.after} the operation's first step, on one instance, holding
  * the key. If it throws, it runs again after growing pauses. It has no request, caller or tenant:
  * let the first step's result hold what it needs of them.
+ *
+ * <p>The pause doubles, up to an hour. An instance runs four recoveries of one operation at a time,
+ * and logs one failure a minute. Each run counts as {@code released} in the meter {@code
+ * idempotent.calls}. {@code Idempotency.forget} drops an operation's steps, so that a retry repeats
+ * them.
  */
 @Documented
 @Reflective

@@ -15,6 +15,13 @@ import java.util.concurrent.TimeUnit;
  * failed can be sent again at once.
  *
  * <p>On a controller's class it covers the POST and PATCH handlers that do not have it themselves.
+ *
+ * <p>There it leaves out handlers whose {@code @Idempotent} replays or skips duplicates, and lets a
+ * request through again that a handler's {@code releaseIf} calls a failure.
+ *
+ * <p>It is {@code @Idempotent} with the default key and a short ttl, so it also works on other bean
+ * methods, but not on listeners. It follows {@code idempotent.on-store-failure}. Its operation is
+ * named {@code no-repeat-submit.<class>.<method>}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

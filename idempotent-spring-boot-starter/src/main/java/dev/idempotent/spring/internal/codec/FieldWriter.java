@@ -19,7 +19,7 @@ import org.springframework.util.ObjectUtils;
 
 /**
  * Turns one result into a tree of its fields, where the application's JSON does not give it back.
- * No getter, serializer or format has a say. docs/formats.md describes the tree.
+ * No getter, serializer or format has a say. docs/architecture.md describes the tree.
  */
 final class FieldWriter {
 

@@ -13,7 +13,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A form's redirect, as it is kept for a second submit. docs/formats.md describes the bytes.
+ * A form's redirect, as it is kept for a second submit. docs/architecture.md describes the bytes.
  *
  * @param flash the flash attributes that {@link #canKeep} allows
  */
