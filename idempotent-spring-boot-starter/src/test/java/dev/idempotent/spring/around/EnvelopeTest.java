@@ -47,7 +47,13 @@ class EnvelopeTest {
     @Override
     TestApp stack() {
       return TestApp.of(
-              Orders.class, Blocking.class, Own.class, CatchAll.class, Strict.class, WrapAll.class, TopUpController.class)
+              Orders.class,
+              Blocking.class,
+              Own.class,
+              CatchAll.class,
+              Strict.class,
+              WrapAll.class,
+              TopUpController.class)
           .withMvc();
     }
 
@@ -240,7 +246,11 @@ class EnvelopeTest {
     @Override
     public boolean supports(
         MethodParameter returned, Class<? extends HttpMessageConverter<?>> converter) {
-      return !returned.getMethod().getGenericReturnType().getTypeName().contains(Result.class.getName());
+      return !returned
+          .getMethod()
+          .getGenericReturnType()
+          .getTypeName()
+          .contains(Result.class.getName());
     }
 
     @Override
