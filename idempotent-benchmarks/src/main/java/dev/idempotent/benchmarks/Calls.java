@@ -1,5 +1,7 @@
 package dev.idempotent.benchmarks;
 
+import java.util.concurrent.CompletableFuture;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.DuplicateRequestException;
@@ -114,7 +116,7 @@ public class Calls {
   }
 
   @Benchmark
-  public Object clusterStoreAlone() {
+  public CompletableFuture<Boolean> clusterStoreAlone() {
     return ClientRig.CLUSTER.get().unguarded();
   }
 

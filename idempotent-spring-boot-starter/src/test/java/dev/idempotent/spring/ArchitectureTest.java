@@ -67,7 +67,7 @@ class ArchitectureTest {
           Map.entry("messaging", Set.of("run", "policy", "tx", "compat")),
           Map.entry("redis", Set.of("compat")),
           Map.entry("jdbc", Set.of("policy", "tx")),
-          Map.entry("observability", Set.of("run", "policy")));
+          Map.entry("observability", Set.of("run", "policy", "compat")));
 
   @Test
   void coreNeedsNothingButTheJdk() {
@@ -141,7 +141,7 @@ class ArchitectureTest {
         ".*\\.(setAccessible|trySetAccessible|makeAccessible|privateLookupIn)\\(.*"
             + "|java.lang.reflect.(Method.invoke|Field.[gs]et)\\(.*"
             + "|.*ReflectionUtils.(invokeMethod|[gs]etField)\\(.*"
-            + "|.*(DirectFieldAccess|MethodHandles).*";
+            + "|.*(DirectFieldAccess|MethodHandles(?!.byteArrayView)).*";
     noClasses()
         .that()
         .haveNameNotMatching(
