@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.idempotent</groupId>
@@ -9,12 +10,27 @@
   <packaging>pom</packaging>
   <name>idempotent</name>
   <description>Makes a method run once although people double-click, gateways retry and brokers redeliver.</description>
+  <url>${release.url}</url>
   <licenses>
     <license>
       <name>Apache-2.0</name>
       <url>https://www.apache.org/licenses/LICENSE-2.0</url>
     </license>
   </licenses>
+  <developers>
+    <developer>
+      <name>${release.developer}</name>
+      <email>${release.email}</email>
+      <organization>${release.owner}</organization>
+    </developer>
+  </developers>
+  <scm child.scm.connection.inherit.append.path="false"
+       child.scm.developerConnection.inherit.append.path="false"
+       child.scm.url.inherit.append.path="false">
+    <connection>${release.scm}</connection>
+    <developerConnection>${release.scm}</developerConnection>
+    <url>${release.url}</url>
+  </scm>
 
   <modules>
     <module>idempotent-core</module>
@@ -26,6 +42,13 @@
   </modules>
 
   <properties>
+    <!-- Whoever publishes sets these five. The profile "release" says what each one holds. -->
+    <release.url/>
+    <release.scm/>
+    <release.owner/>
+    <release.developer/>
+    <release.email/>
+
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -221,6 +244,14 @@
           </java>
         </configuration>
       </plugin>
+      <!-- No published POM names this one as its parent. -->
+      <plugin>
+        <artifactId>maven-deploy-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>true</skip>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 
@@ -304,6 +335,80 @@
       <modules>
         <module>broker-tests</module>
       </modules>
+    </profile>
+    <!-- Signs what users need, and deploys it to a directory. CONTRIBUTING.md has the steps. -->
+    <profile>
+      <id>release</id>
+      <distributionManagement>
+        <repository>
+          <id>release-directory</id>
+          <url>file:${maven.multiModuleProjectDirectory}/target/release</url>
+        </repository>
+      </distributionManagement>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <id>release-settings</id>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireProperty>
+                      <property>release.url</property>
+                      <regex>https?://\S+</regex>
+                      <regexMessage>Set release.url to the address of the repository's web page, starting with "https://".</regexMessage>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.scm</property>
+                      <regex>scm:git:\S+</regex>
+                      <regexMessage>Set release.scm to "scm:git:" and the address to clone from.</regexMessage>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.owner</property>
+                      <regex>\S.*</regex>
+                      <regexMessage>Set release.owner to the organization or person that publishes.</regexMessage>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.developer</property>
+                      <regex>\S.*</regex>
+                      <regexMessage>Set release.developer to a maintainer's name.</regexMessage>
+                    </requireProperty>
+                    <requireProperty>
+                      <property>release.email</property>
+                      <regex>\S+@\S+</regex>
+                      <regexMessage>Set release.email to that maintainer's e-mail address.</regexMessage>
+                    </requireProperty>
+                    <requireReleaseVersion>
+                      <message>Set a version without -SNAPSHOT; see CONTRIBUTING.md.</message>
+                    </requireReleaseVersion>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <configuration>
+              <skip>${maven.deploy.skip}</skip>
+            </configuration>
+            <executions>
+              <execution>
+                <!-- At verify it would run before the Javadoc and the published POM are made. -->
+                <phase>install</phase>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -14,7 +14,8 @@ public final class Programs {
   private Programs() {}
 
   /**
-   * The program of this name or path, from PATH or from where Debian keeps servers.
+   * The program of this name or path, from PATH, from where Debian keeps servers, or from what
+   * scripts/install-programs has fetched from conda-forge.
    *
    * @throws IllegalStateException naming the package to install, if there is none
    */
@@ -47,19 +48,40 @@ public final class Programs {
   }
 
   static ProcessBuilder command(Path program, List<String> args) {
-    return new ProcessBuilder(Stream.concat(Stream.of(program.toString()), args.stream()).toList());
+    ProcessBuilder command =
+        new ProcessBuilder(Stream.concat(Stream.of(program.toString()), args.stream()).toList());
+    if (program.startsWith(fetched())) {
+      // RabbitMQ looks on PATH for the Erlang that came with it.
+      command
+          .environment()
+          .put("PATH", program.getParent() + File.pathSeparator + System.getenv("PATH"));
+    }
+    return command;
   }
 
   private static Stream<Path> directories() {
-    Stream<String> path = Arrays.stream(System.getenv("PATH").split(File.pathSeparator));
-    Stream<String> postgres =
-        Optional.ofNullable(new File("/usr/lib/postgresql").listFiles()).stream()
-            .flatMap(Arrays::stream)
-            .sorted(Comparator.reverseOrder())
-            .map(version -> version + "/bin");
     // Debian's rabbitmq-server on PATH is a wrapper that insists on the system's own node.
-    return Stream.of(Stream.of("/usr/lib/rabbitmq/bin"), path, Stream.of("/usr/sbin"), postgres)
+    return Stream.of(
+            Stream.of("/usr/lib/rabbitmq/bin"),
+            Arrays.stream(System.getenv("PATH").split(File.pathSeparator)),
+            Stream.of("/usr/sbin"),
+            binDirectoriesUnder(Path.of("/usr/lib/postgresql")),
+            binDirectoriesUnder(fetched()))
         .flatMap(directories -> directories)
         .map(Path::of);
+  }
+
+  private static Stream<String> binDirectoriesUnder(Path parent) {
+    return Optional.ofNullable(parent.toFile().listFiles()).stream()
+        .flatMap(Arrays::stream)
+        .sorted(Comparator.reverseOrder())
+        .map(directory -> directory + "/bin");
+  }
+
+  /** Where scripts/install-programs puts conda-forge's packages, each in a directory of its own. */
+  private static Path fetched() {
+    String home = Settings.get("home").orElse(System.getProperty("user.home"));
+    String cache = isRoot() ? "/var/cache" : home + "/.cache";
+    return Path.of(Settings.get("xdg.cache.home").orElse(cache), "idempotent", "programs");
   }
 }
