@@ -39,9 +39,10 @@ class InstallProgramsTest {
     Path bin = Files.createDirectories(cache.resolve("idempotent/programs/fetched-server/bin"));
     Path program = Files.createSymbolicLink(bin.resolve("fetched-server"), path.resolve("bash"));
 
-    assertThat(installPrograms("fetched-server").awaitSuccess()).isBlank();
-    assertThat(installPrograms("--where", "fetched-server").awaitSuccess().strip())
-        .isEqualTo(program.toString());
+    assertThat(installPrograms("fetched-server").awaitExit()).isZero();
+    Child where = installPrograms("--where", "fetched-server");
+    assertThat(where.awaitExit()).isZero();
+    assertThat(where.output().strip()).isEqualTo(program.toString());
     System.setProperty("xdg.cache.home", cache.toString());
     try {
       assertThat(Programs.find("fetched-server", "fetched-server")).isEqualTo(program);
