@@ -25,6 +25,7 @@ class GatewayRetryTests {
   private static final String NGINX_CONF =
       """
       daemon off;
+      user root;
       master_process off;
       pid nginx.pid;
       events {}

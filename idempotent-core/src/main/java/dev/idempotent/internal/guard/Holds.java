@@ -59,10 +59,9 @@ final class Holds {
   record Attempt(Hold hold, CompletableFuture<Optional<Entry>> holder) {}
 
   void forget(String key) {
-    settler.forget(key);
-    running.stream()
-        .filter(hold -> hold.call.key().equals(key))
-        .forEach(hold -> hold.forgotten = true);
+    // In this order, since a call that ends is unwritten before it stops running.
+running.stream().filter(hold -> hold.call.key().equals(key)).forEach(hold -> hold.forgotten = true);
+settler.forget(key);
   }
 
   /** Returns what this instance knows to hold the key, for when the store cannot be asked. */
@@ -160,22 +159,16 @@ final class Holds {
                   ? Settler.Urgency.AWAITED
                   : Settler.Urgency.NEXT_BATCH;
       return switch (fate) {
-        case DONE -> end(Change.complete(call.key(), owner, operation.ttl(), receipt), urgency);
-        case FREE -> end(Change.release(call.key(), owner), Settler.Urgency.AWAITED);
-        case UNKNOWN ->
-            end(Change.abandon(call.key(), owner, operation.ttl()), Settler.Urgency.AWAITED);
+        case DONE -> end(Change.complete(call.key(), owner, operation.ttl(), receipt), urgency, recorded);
+        case FREE -> end(Change.release(call.key(), owner), Settler.Urgency.AWAITED, recorded); case UNKNOWN ->
+            end(Change.abandon(call.key(), owner, operation.ttl()), Settler.Urgency.AWAITED, recorded);
       };
     }
 
-    private CompletableFuture<?> end(Change change, Settler.Urgency urgency) {
-      ended = true;
-      if (forgotten && change.state() != null) {
-        // The key was dropped on purpose, so the outcome must not bring it back.
-        reportLost();
-        change = Change.release(call.key(), owner);
-      }
-      CompletableFuture<?> written =
-          settler.settle(change, call.operation().hold(), urgency, this::reportLost);
+    private CompletableFuture<?> end(Change change, Settler.Urgency urgency, boolean recorded) {
+ended = true;
+// A key that was dropped on purpose must not come back, and one on record need not.
+CompletableFuture<?> written = settler.settle(change, call.operation().hold(), urgency, () -> !forgotten && !recorded, this::reportLost);
       running.remove(this);
       return written;
     }

@@ -3,7 +3,7 @@ package dev.idempotent.internal.guard;
 import java.util.concurrent.RejectedExecutionException;
 
 /** An operation was refused before it reached the store, so it has certainly had no effect. */
-public final class NotSentException extends RejectedExecutionException {
+public sealed class NotSentException extends RejectedExecutionException permits StoreFullException {
 
   private static final long serialVersionUID = 1L;
 

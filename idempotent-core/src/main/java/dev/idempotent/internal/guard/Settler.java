@@ -1,5 +1,8 @@
 package dev.idempotent.internal.guard;
 
+import java.util.function.Function;
+import java.util.function.BooleanSupplier;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.store.Change;
@@ -37,7 +40,8 @@ final class Settler {
   private final Map<String, Write> unwritten = new ConcurrentHashMap<>();
   private final Queue<Write> nextBatch = new ConcurrentLinkedQueue<>();
   private final Queue<Write> retries = new ConcurrentLinkedQueue<>();
-  private final AtomicInteger retryCount = new AtomicInteger();
+  private final Queue<Restoring> restoring = new ConcurrentLinkedQueue<>();
+private final AtomicInteger retryCount = new AtomicInteger();
   private final AtomicLong retryBytes = new AtomicLong();
   private final AtomicInteger batched = new AtomicInteger();
   private final AtomicInteger open = new AtomicInteger();
@@ -55,10 +59,9 @@ final class Settler {
 
   /**
    * Writes an outcome. {@code lost} runs, perhaps more than once, if the claim turns out to be gone
-   * or may have outlived its {@code hold}. The future ends when the caller may go on.
+   * or may have outlived its {@code hold}. Such a key is taken again if it is {@code restorable}. The future ends when the caller may go on.
    */
-  CompletableFuture<?> settle(Change change, Duration hold, Urgency urgency, Runnable lost) {
-    Write write = open(change, hold, lost);
+  CompletableFuture<?> settle(Change change, Duration hold, Urgency urgency, BooleanSupplier restorable, Runnable lost) { Write write = open(change, hold, restorable, lost);
     unwritten.put(change.key(), write);
     // Callers that outrun the batches do their own writing, which slows them to the store's pace.
     boolean waits = urgency == Urgency.AWAITED || unwritten.size() > MAX_UNWRITTEN;
@@ -83,7 +86,7 @@ final class Settler {
   void takeBack(String key, long owner) {
     // An outage makes one of these for each call; they must not crowd out real outcomes.
     if (retryCount.get() < MAX_RETRIES / 2) {
-      retry(open(Change.release(key, owner), TAKE_BACK_FOR, () -> {}));
+      retry(open(Change.release(key, owner), TAKE_BACK_FOR, () -> false, () -> {}));
     }
   }
 
@@ -105,9 +108,9 @@ final class Settler {
     return open.get() == 0;
   }
 
-  private Write open(Change change, Duration hold, Runnable lost) {
+  private Write open(Change change, Duration hold, BooleanSupplier restorable, Runnable lost) {
     open.incrementAndGet();
-    return new Write(change, hold, ticker.now(), lost);
+    return new Write(change, hold, ticker.now(), restorable, lost);
   }
 
   private List<Write> takeBatch() {
@@ -131,7 +134,8 @@ final class Settler {
       }
     }
     send(batch);
-    return retryCount.get() > 0;
+restoring.removeIf(each -> each.endIfDue(now));
+return retryCount.get() > 0 || !restoring.isEmpty();
   }
 
   /** The future ends with the first attempt at each. */
@@ -148,46 +152,36 @@ final class Settler {
   }
 
   private CompletableFuture<?> follow(Write write, CompletableFuture<Boolean> answer) {
-    return answer
-        .thenCompose(applied -> applied ? completedFuture(true) : restore(write))
-        .handle(
-            (applied, failure) -> {
-              failing = failure != null;
-              long age = ticker.now() - write.since;
-              boolean again =
-                  failure != null && age < write.patience() && retryCount.get() < MAX_RETRIES;
-              if (failure != null && (!again || age >= write.hold.toNanos())) {
-                write.reportLost();
-              }
-              if (again) {
-                retry(write);
-                return write;
-              }
-              if (failure != null) {
-                LOG.log(
-                    Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure);
-              }
-              close(write);
-              return write;
-            });
-  }
+return answer.handle((applied, failure) -> failure == null && !applied ? restore(write) : completedFuture(conclude(write, failure))).thenCompose(Function.identity());
+}
 
-  /**
-   * The claim is gone. If nobody else has the key, the outcome still keeps a retry from running.
-   */
-  private CompletableFuture<Boolean> restore(Write write) {
-    Change change = write.change;
-    // A release that was sent twice finds no key either, so that proves no loss.
-    if (change.state() == null || write.forgotten) {
-      return completedFuture(false);
-    }
-    write.reportLost();
-    return store
-        .reclaim(change.key(), change.owner(), write.hold)
-        .thenCompose(holder -> holder.isEmpty() ? store.update(change) : completedFuture(false));
-  }
+private Write conclude(Write write, @Nullable Throwable failure) {
+failing = failure != null;
+long age = ticker.now() - write.since;
+boolean again = failure != null && age < write.patience() && retryCount.get() < MAX_RETRIES;
+if (failure != null && (!again || age >= write.hold.toNanos())) { write.reportLost(); }
+if (again) { retry(write); return write; }
+if (failure != null) { LOG.log(Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure); }
+close(write);
+return write;
+}
 
-  private void retry(Write write) {
+/** The claim is gone. If nobody else has the key, the outcome still keeps a retry from running. */
+private CompletableFuture<Write> restore(Write write) {
+Change change = write.change;
+write.reportLost();
+if (change.state() == null || write.forgotten || !write.restorable.getAsBoolean()) {
+return completedFuture(conclude(write, null));
+}
+CompletableFuture<Write> tried = store.reclaim(change.key(), change.owner(), write.hold)
+.thenCompose(holder -> holder.isEmpty() ? store.update(change) : completedFuture(false))
+.handle((applied, failure) -> conclude(write, failure)).copy();
+restoring.add(new Restoring(write, write.since + store.patience(), tried));
+ticker.wake();
+return tried;
+}
+
+private void retry(Write write) {
     Change change = write.change;
     if (retryBytes.get() + change.result().length > MAX_RETRY_BYTES) {
       // That the key is done matters more than its result.
@@ -212,14 +206,23 @@ final class Settler {
     AWAITED
   }
 
-  static final class Write {
+  /** A restore takes two more commands, and its caller waits no longer than it would for one. */
+private record Restoring(Write write, long deadline, CompletableFuture<Write> tried) {
+boolean endIfDue(long now) {
+return tried.isDone() || (now - deadline >= 0 && tried.complete(write));
+}
+}
+
+static final class Write {
     final Duration hold;
     final long since;
-    private final Runnable lost;
+    private final BooleanSupplier restorable;
+private final Runnable lost;
     volatile Change change;
     volatile boolean forgotten;
 
-    Write(Change change, Duration hold, long since, Runnable lost) {
+    Write(Change change, Duration hold, long since, BooleanSupplier restorable, Runnable lost) {
+this.restorable = restorable;
       this.change = change;
       this.hold = hold;
       this.since = since;
@@ -231,7 +234,8 @@ final class Settler {
       return Math.max(hold.toNanos(), change.ttl().toNanos());
     }
 
-    void reportLost() {
+    /** A release that was sent twice finds no key either, so that proves no loss. */
+void reportLost() {
       if (!forgotten && change.state() != null) {
         lost.run();
       }

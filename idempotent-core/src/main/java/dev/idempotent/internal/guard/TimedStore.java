@@ -50,7 +50,10 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
     return timeout;
   }
 
-  boolean isAvailable() {
+  /** Returns the nanoseconds after which an operation is given up. */
+long patience() { return patience; }
+
+boolean isAvailable() {
     return watch.isAvailable();
   }
 
@@ -246,7 +249,7 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
         watch.answered();
         answer.complete(value);
       } else {
-        watch.failed(key, nanos);
+        watch.failed(key, cause instanceof StoreFullException ? 0 : nanos);
         answer.completeExceptionally(cause);
       }
     }

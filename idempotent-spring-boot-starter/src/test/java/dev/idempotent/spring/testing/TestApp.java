@@ -1,5 +1,9 @@
 package dev.idempotent.spring.testing;
 
+import java.time.Duration;
+import dev.idempotent.internal.guard.Guard;
+import static org.awaitility.Awaitility.await;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.servers.RedisServer;
@@ -156,7 +160,13 @@ public final class TestApp {
     return context.getBean(IdempotencyStore.class);
   }
 
-  private void useSharedStore() {
+  /** Returns the store once it has every outcome; a durable call does not wait for that. */
+public static IdempotencyStore settledStore(ConfigurableApplicationContext context) {
+await().pollInSameThread().pollDelay(Duration.ZERO).until(() -> context.getBean(Guard.class).drain(Duration.ZERO));
+return store(context);
+}
+
+private void useSharedStore() {
     if (!Tier.isQuick()) {
       withRedis(RedisServer.shared().host(), RedisServer.shared().port());
       return;

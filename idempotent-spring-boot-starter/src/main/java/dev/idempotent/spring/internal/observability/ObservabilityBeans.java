@@ -14,15 +14,17 @@ import org.springframework.context.annotation.Import;
   GuardObservations.class,
   IdempotentEndpoint.class,
   KeySanitizer.class,
-  EvictionCheck.class
-})
+  EvictionCheck.class, ObservabilityBeans.Health.class })
 public final class ObservabilityBeans {
 
-  @Bean
+  /** Apart, or Spring would load the classes above, whose libraries may be absent. */
+static final class Health {
+@Bean
   @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.annotation.Endpoint")
   @ConditionalOnExpression(
       "${management.health.idempotent.enabled:${management.health.defaults.enabled:true}}")
   static StoreHealth idempotentHealthIndicator(ObjectProvider<Guard> guard) {
     return new StoreHealth(guard);
   }
+}
 }

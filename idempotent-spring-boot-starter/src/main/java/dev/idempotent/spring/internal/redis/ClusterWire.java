@@ -1,5 +1,7 @@
 package dev.idempotent.spring.internal.redis;
 
+import java.util.concurrent.TimeUnit;
+
 import dev.idempotent.internal.guard.NotSentException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.SlotHash;
@@ -27,6 +29,10 @@ final class ClusterWire implements Wire {
   /** Longer than a time-out, since a new connection also holds up the healthy nodes. */
   private static final Duration REPLACE_AFTER = Duration.ofSeconds(10);
 
+/** A node that wakes up needs a moment to answer all its connections. */
+private static final long GRACE_MILLIS = 100;
+
+
   private final StatefulRedisClusterConnection<byte[], byte[]> connection;
   private final Duration timeout;
   private final Map<String, Node> nodes = new ConcurrentHashMap<>();
@@ -43,7 +49,7 @@ final class ClusterWire implements Wire {
                 node(member)
                     .wire
                     .thenCompose(
-                        wire -> wire.send(CommandType.CLUSTER, Wire.arguments().add("NODES"))));
+                        wire -> wire.send(CommandType.CLUSTER, Wire.arguments().add("NODES"))), this::checkMasters);
   }
 
   @Override
@@ -58,9 +64,7 @@ final class ClusterWire implements Wire {
     Node node = node(master);
     ServerWire wire = node.opened();
     if (node.isSilentFor(timeout)) {
-      if (node.isSilentFor(REPLACE_AFTER)) {
-        stale = true;
-      }
+      
       if (wire != null) {
         wire.ping();
       }
@@ -78,7 +82,26 @@ final class ClusterWire implements Wire {
                         : CompletableFuture.failedFuture(failure));
   }
 
-  private static boolean isRedirection(Throwable failure) {
+  /** Runs each second, so that a dead connection is found although no call comes. */
+@SuppressWarnings("FutureReturnValueIgnored") // Without an answer, REPLACE_AFTER decides.
+private void checkMasters() {
+for (RedisClusterNode member : connection.getPartitions()) {
+Node node = nodes.get(member.getNodeId());
+if (node == null || member.hasNoSlots() || !node.isSilentFor(timeout)) { continue; }
+if (node.isSilentFor(REPLACE_AFTER)) { giveUp(); return; }
+// By its id, Lettuce opens a second connection to the node. If that one is answered, the node is well.
+connection.getConnectionAsync(member.getNodeId()).thenCompose(second -> second.async().ping())
+.thenRunAsync(() -> { if (node.isSilentFor(timeout)) { giveUp(); } }, CompletableFuture.delayedExecutor(GRACE_MILLIS, TimeUnit.MILLISECONDS, Runnable::run));
+}
+}
+
+/** Closing fails what is unanswered, so that lost claims are taken back on the next connection. */
+private void giveUp() {
+stale = true;
+CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run).execute(this::close);
+}
+
+private static boolean isRedirection(Throwable failure) {
     String message = String.valueOf(failure.getMessage());
     return message.startsWith("MOVED ") || message.startsWith("ASK ");
   }

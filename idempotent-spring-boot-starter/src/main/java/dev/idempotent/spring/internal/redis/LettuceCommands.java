@@ -1,5 +1,8 @@
 package dev.idempotent.spring.internal.redis;
 
+import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicInteger;
+
 import dev.idempotent.internal.guard.BlockingPool;
 import io.lettuce.core.AbstractRedisAsyncCommands;
 import io.lettuce.core.AbstractRedisClient;
@@ -20,7 +23,7 @@ import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
- * Lettuce's asynchronous API, on one connection of our own from the factory's client.
+ * Lettuce's asynchronous API, on a connection of our own from the factory's client.
  *
  * <p>Left to itself Lettuce waits 60 s for a silent server, buffers without bound meanwhile, and
  * pauses up to 30 s between reconnects. Our own connection we can simply replace.
@@ -30,10 +33,15 @@ final class LettuceCommands implements Commands {
   /** An attempt on a frozen server blocks for 60 s, and a new one starts every second. */
   private static final int MAX_CONNECTING = 64;
 
-  private final LettuceConnectionFactory factory;
+  /** Behind so many unanswered commands, renewals and completions take a connection of their own. */
+private static final int BACKLOG = 256;
+
+private final LettuceConnectionFactory factory;
   private final Duration timeout;
   private final BlockingPool connector;
-  private final AtomicReference<@Nullable LettuceLink> current = new AtomicReference<>();
+  private final AtomicReference<@Nullable LettuceLink> usual = new AtomicReference<>();
+private final AtomicReference<@Nullable LettuceLink> bypass = new AtomicReference<>();
+private final AtomicInteger unanswered = new AtomicInteger();
   private volatile boolean hasSetIfAbsentAndGet = true;
   private volatile boolean closed;
 
@@ -46,11 +54,18 @@ final class LettuceCommands implements Commands {
   @Override
   public CompletableFuture<byte @Nullable []> eval(
       byte[] script, List<byte[]> keys, List<byte[]> arguments) {
-    return link()
-        .send(
-            CommandType.EVAL,
-            Wire.arguments().add(script).add(keys.size()).addKeys(keys).addValues(arguments));
-  }
+    unanswered.incrementAndGet();
+return eval(link(usual), script, keys, arguments).whenComplete((reply, failure) -> unanswered.decrementAndGet());
+}
+
+@Override
+public CompletableFuture<byte @Nullable []> evalUrgent(byte[] script, List<byte[]> keys, List<byte[]> arguments) {
+return eval(link(unanswered.get() > BACKLOG ? bypass : usual), script, keys, arguments);
+}
+
+private static CompletableFuture<byte @Nullable []> eval(Wire wire, byte[] script, List<byte[]> keys, List<byte[]> arguments) {
+return wire.send(CommandType.EVAL, Wire.arguments().add(script).add(keys.size()).addKeys(keys).addValues(arguments));
+}
 
   @Override
   public boolean hasSetIfAbsentAndGet() {
@@ -60,9 +75,8 @@ final class LettuceCommands implements Commands {
   @Override
   public CompletableFuture<byte @Nullable []> setIfAbsentAndGet(
       byte[] key, byte[] value, Duration ttl) {
-    return link()
-        .send(
-            CommandType.SET,
+    unanswered.incrementAndGet();
+return link(usual).send(CommandType.SET,
             Wire.arguments()
                 .addKey(key)
                 .addValue(value)
@@ -71,7 +85,7 @@ final class LettuceCommands implements Commands {
                 .add(ttl.toMillis())
                 .add(CommandType.GET))
         .whenComplete(
-            (previous, failure) -> {
+            (previous, failure) -> { unanswered.decrementAndGet();
               if (failure != null
                   && NestedExceptionUtils.getMostSpecificCause(failure)
                       instanceof RedisCommandExecutionException refusal
@@ -83,10 +97,10 @@ final class LettuceCommands implements Commands {
 
   @Override
   public void soon(Runnable task) {
-    link().soon(task);
+    link(usual).soon(task);
   }
 
-  private LettuceLink link() {
+  private LettuceLink link(AtomicReference<@Nullable LettuceLink> current) {
     LettuceLink link = current.get();
     if (link != null && (closed || link.isUsable())) {
       return link;
@@ -95,8 +109,7 @@ final class LettuceCommands implements Commands {
     LettuceLink next =
         new LettuceLink(() -> connector.submit(() -> connect(afterTrouble)), timeout);
     if (!current.compareAndSet(link, next)) {
-      return link();
-    }
+      return link(current); }
 
     if (link != null) {
       link.retire();
@@ -149,9 +162,6 @@ final class LettuceCommands implements Commands {
   public void close() {
     closed = true;
     connector.close();
-    LettuceLink link = current.get();
-    if (link != null) {
-      link.close();
-    }
+    Stream.of(usual, bypass).flatMap(link -> Stream.ofNullable(link.get())).forEach(LettuceLink::close);
   }
 }

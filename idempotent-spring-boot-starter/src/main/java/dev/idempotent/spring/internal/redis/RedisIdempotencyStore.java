@@ -1,5 +1,7 @@
 package dev.idempotent.spring.internal.redis;
 
+import dev.idempotent.internal.guard.StoreFullException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -72,8 +74,7 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
   private CompletableFuture<Optional<Entry>> claimByScript(
       String key, Duration hold, byte[] value) {
     return commands
-        .eval(CLAIM, List.of(bytes(key)), List.of(value, Values.millis(hold)))
-        .thenApply(Values::found);
+        .eval(CLAIM, List.of(bytes(key)), List.of(value, Values.millis(hold))).exceptionallyCompose(failure -> CompletableFuture.failedFuture(isFull(failure) ? new StoreFullException(failure) : failure)).thenApply(Values::found);
   }
 
   /** A client that resends after a lost reply meets its own first attempt. */

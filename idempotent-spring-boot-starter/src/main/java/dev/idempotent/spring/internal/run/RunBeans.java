@@ -1,5 +1,7 @@
 package dev.idempotent.spring.internal.run;
 
+import org.springframework.util.ClassUtils;
+
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Time;
@@ -85,11 +87,15 @@ public final class RunBeans {
                     Stream.ofNullable(settings.bind("server." + name, Integer.class).orElse(null)))
             .filter(count -> count > 0)
             .findFirst()
-            .orElse(200);
+            .orElseGet(RunBeans::defaultRequestThreads);
     return Math.max(1, threads / 2);
   }
 
-  @Bean
+  private static int defaultRequestThreads() {
+return ClassUtils.isPresent("io.undertow.Undertow", RunBeans.class.getClassLoader()) ? 8 * Math.max(2, Runtime.getRuntime().availableProcessors()) : 200;
+}
+
+@Bean
   Encryption idempotentEncryption(
       IdempotentProperties properties, ObjectProvider<ReceiptCipher> cipher) {
     return new Encryption(

@@ -24,6 +24,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Another JVM dies or freezes in the middle of three payments, and this one retries them. */
 @Tag("server")
+@Tag("long")
 class CrashTest {
 
   private ConfigurableApplicationContext app;

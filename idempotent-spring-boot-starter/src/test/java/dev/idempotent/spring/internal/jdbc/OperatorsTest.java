@@ -95,7 +95,7 @@ class OperatorsTest {
     @AutoClose private final ConfigurableApplicationContext app;
     private final Http http;
     private final JdbcTemplate sql;
-    private final IdempotencyStore store;
+    
     private final Till till;
     private final String prefix;
 
@@ -125,7 +125,7 @@ class OperatorsTest {
               .start();
       http = new Http(TestApp.url(app));
       sql = app.getBean(JdbcTemplate.class);
-      store = TestApp.store(app);
+      
       till = app.getBean(Till.class);
       prefix = TestApp.prefix(app);
     }
@@ -139,7 +139,7 @@ class OperatorsTest {
       for (String key : List.of(prefix + "pay:a", prefix + "charge#header:user=alice:a")) {
         assertThat(List.of(inStore(key), inTable(key)))
             .allSatisfy(stored -> assertThat(stored).contains(":E1k1:").doesNotContain(SECRET));
-        store.remove(key).join();
+        TestApp.settledStore(app).remove(key).join();
       }
       assertThat(List.of(till.pay("a", 5), charge("a").body())).containsExactly(result, response);
     }
@@ -159,9 +159,9 @@ class OperatorsTest {
     @Test
     void aReceiptThatIsCopiedToAnotherKeyGivesNoResultAndNoSecondRun(CapturedOutput log) {
       till.pay("b", 5);
-      byte[] receipt = store.find(prefix + "pay:b").join().orElseThrow().result();
-      store.claim(prefix + "pay:c", 1, Duration.ofMinutes(5)).join();
-      store.update(Change.complete(prefix + "pay:c", 1, Duration.ofMinutes(5), receipt)).join();
+      byte[] receipt = TestApp.settledStore(app).find(prefix + "pay:b").join().orElseThrow().result();
+      TestApp.settledStore(app).claim(prefix + "pay:c", 1, Duration.ofMinutes(5)).join();
+      TestApp.settledStore(app).update(Change.complete(prefix + "pay:c", 1, Duration.ofMinutes(5), receipt)).join();
 
       for (int i = 0; i < 100; i++) {
         assertRefused("result_unavailable", () -> till.pay("c", 5));
@@ -187,7 +187,7 @@ class OperatorsTest {
     void aResultLeavesTheTableBeforeItsKey() {
       String key = prefix + "pay:d";
       till.pay("d", 5);
-      store.remove(key).join();
+      TestApp.settledStore(app).remove(key).join();
 
       sql.update(
           "UPDATE idempotent_key SET expires_at = expires_at - 3600000 WHERE key_text = ?", key);
@@ -206,7 +206,7 @@ class OperatorsTest {
               status -> {
                 inTable("anything");
                 String result = CompletableFuture.supplyAsync(() -> till.pay("old", 5)).join();
-                store.remove(prefix + "pay:old").join();
+                TestApp.settledStore(app).remove(prefix + "pay:old").join();
 
                 assertThat(till.pay("old", 5)).isEqualTo(result);
               });
@@ -216,11 +216,11 @@ class OperatorsTest {
     void aResultThatAnOldInstanceLeftBehindIsNotTheNextCalls() {
       String key = prefix + "pay:e";
       String first = till.pay("e", 5);
-      store.remove(key).join();
+      TestApp.settledStore(app).remove(key).join();
       sql.update("DELETE FROM idempotent_key WHERE id = ?", Row.durable(key).id());
 
       String second = till.pay("e", 5);
-      store.remove(key).join();
+      TestApp.settledStore(app).remove(key).join();
 
       assertThat(till.pay("e", 5)).isEqualTo(second).isNotEqualTo(first);
       assertThat(delete("keys?key=" + key).body()).contains("\"freed\":true");
@@ -239,7 +239,7 @@ class OperatorsTest {
 
       assertThat(inStore(key) + inTable(key)).doesNotContain(":E1k1:");
       assertThat(charge("f:1").body()).contains("result_unavailable");
-      store.remove(key).join();
+      TestApp.settledStore(app).remove(key).join();
       assertThat(charge("f:1").body()).contains("result_unavailable");
       assertThat(log).contains("Erased the result of " + key + ", which was done, for alice");
     }
@@ -253,7 +253,7 @@ class OperatorsTest {
           inStore(key).getBytes(ISO_8859_1),
           Row.durable(key).id());
       sql.update("DELETE FROM idempotent_key WHERE id = ?", Row.result(key).id());
-      store.remove(key).join();
+      TestApp.settledStore(app).remove(key).join();
 
       assertThat(delete("results?key=" + key).body()).contains("\"erased\":true");
 
@@ -265,7 +265,7 @@ class OperatorsTest {
     void anUnknownOutcomeThatOnlyTheRowKnowsIsListedAndMarkedDone() {
       String key = prefix + "refund:h";
       assertThatThrownBy(() -> till.refund("h")).isInstanceOf(TimeoutException.class);
-      store.remove(key).join();
+      TestApp.settledStore(app).remove(key).join();
       assertThat(listed()).contains(key);
 
       assertThat(
@@ -317,7 +317,7 @@ class OperatorsTest {
     }
 
     private String inStore(String key) {
-      return new String(store.find(key).join().orElseThrow().result(), ISO_8859_1);
+      return new String(TestApp.settledStore(app).find(key).join().orElseThrow().result(), ISO_8859_1);
     }
 
     private String inTable(String key) {

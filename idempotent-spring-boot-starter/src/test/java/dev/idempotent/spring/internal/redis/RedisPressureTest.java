@@ -1,5 +1,11 @@
 package dev.idempotent.spring.internal.redis;
 
+import java.util.concurrent.CompletableFuture;
+import dev.idempotent.internal.guard.StoreFullException;
+import java.util.stream.IntStream;
+import dev.idempotent.store.Change;
+import dev.idempotent.store.IdempotencyStore;
+
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -110,6 +116,20 @@ class RedisPressureTest {
   }
 
   @Test
+void aRenewalDoesNotWaitBehindABacklogOfClaims() {
+awaitService(start(app("20s")));
+IdempotencyStore store = TestApp.store(apps.get(0));
+store.claim("running", 1, PATIENCE).join();
+proxy.silence();
+proxy.resume();
+
+var backlog = store.claimAll(IntStream.range(0, 300).mapToObj(String::valueOf).toList(), 2, PATIENCE);
+
+assertThat(store.update(Change.renew("running", 1, PATIENCE))).succeedsWithin(Duration.ofSeconds(15)).isEqualTo(true);
+assertThat(backlog).noneMatch(CompletableFuture::isDone);
+}
+
+@Test
   void aSlowRedisThatHasSaidRunningLetsNoDuplicateProceed() {
     Orders orders = start(app("2s").properties("idempotent.on-store-failure=proceed"));
     awaitService(orders);
@@ -130,8 +150,7 @@ class RedisPressureTest {
         () -> {
           redis.cli("CONFIG", "SET", "maxmemory", "1");
           assertThat(assertRefused("store_unavailable", () -> orders.place("new", count)))
-              .rootCause()
-              .hasMessageContaining("OOM");
+              .hasCauseInstanceOf(StoreFullException.class).rootCause().hasMessageContaining("OOM");
           assertThat(orders.replayed("old", count)).isEqualTo("result");
           await()
               .during(Duration.ofMillis(2_500))

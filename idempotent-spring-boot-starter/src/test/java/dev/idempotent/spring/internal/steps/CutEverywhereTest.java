@@ -108,6 +108,7 @@ class CutEverywhereTest {
     assertThat(Checkout.unfinished(sql)).isZero();
   }
 
+  @Tag("long")
   @ParameterizedTest
   @CsvSource("MARIADB, jdbc")
   void byAFreezePastTheLease(Engine engine, String store) {

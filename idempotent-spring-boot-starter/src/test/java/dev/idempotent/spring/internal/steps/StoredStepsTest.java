@@ -82,7 +82,7 @@ class StoredStepsTest {
     IdempotentOperation quote = app.getBean(Idempotency.class).operation("quote");
     quote.replay("q", String.class, () -> "secret");
 
-    assertThat(TestApp.store(app).find(prefix + "quote:q").join().orElseThrow().result())
+    assertThat(TestApp.settledStore(app).find(prefix + "quote:q").join().orElseThrow().result())
         .asString(UTF_8)
         .contains(":E1k1:")
         .doesNotContain("secret");
