@@ -60,8 +60,10 @@ final class Holds {
 
   void forget(String key) {
     // In this order, since a call that ends is unwritten before it stops running.
-running.stream().filter(hold -> hold.call.key().equals(key)).forEach(hold -> hold.forgotten = true);
-settler.forget(key);
+    running.stream()
+        .filter(hold -> hold.call.key().equals(key))
+        .forEach(hold -> hold.forgotten = true);
+    settler.forget(key);
   }
 
   /** Returns what this instance knows to hold the key, for when the store cannot be asked. */
@@ -159,16 +161,27 @@ settler.forget(key);
                   ? Settler.Urgency.AWAITED
                   : Settler.Urgency.NEXT_BATCH;
       return switch (fate) {
-        case DONE -> end(Change.complete(call.key(), owner, operation.ttl(), receipt), urgency, recorded);
-        case FREE -> end(Change.release(call.key(), owner), Settler.Urgency.AWAITED, recorded); case UNKNOWN ->
-            end(Change.abandon(call.key(), owner, operation.ttl()), Settler.Urgency.AWAITED, recorded);
+        case DONE ->
+            end(Change.complete(call.key(), owner, operation.ttl(), receipt), urgency, recorded);
+        case FREE -> end(Change.release(call.key(), owner), Settler.Urgency.AWAITED, recorded);
+        case UNKNOWN ->
+            end(
+                Change.abandon(call.key(), owner, operation.ttl()),
+                Settler.Urgency.AWAITED,
+                recorded);
       };
     }
 
     private CompletableFuture<?> end(Change change, Settler.Urgency urgency, boolean recorded) {
-ended = true;
-// A key that was dropped on purpose must not come back, and one on record need not.
-CompletableFuture<?> written = settler.settle(change, call.operation().hold(), urgency, () -> !forgotten && !recorded, this::reportLost);
+      ended = true;
+      // A key that was dropped on purpose must not come back, and one on record need not.
+      CompletableFuture<?> written =
+          settler.settle(
+              change,
+              call.operation().hold(),
+              urgency,
+              () -> !forgotten && !recorded,
+              this::reportLost);
       running.remove(this);
       return written;
     }

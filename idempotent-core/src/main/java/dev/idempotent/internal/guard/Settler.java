@@ -1,8 +1,5 @@
 package dev.idempotent.internal.guard;
 
-import java.util.function.Function;
-import java.util.function.BooleanSupplier;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.store.Change;
@@ -18,6 +15,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes how calls ended: at once or in the next batch, and again until the store confirms it. */
@@ -41,7 +40,7 @@ final class Settler {
   private final Queue<Write> nextBatch = new ConcurrentLinkedQueue<>();
   private final Queue<Write> retries = new ConcurrentLinkedQueue<>();
   private final Queue<Restoring> restoring = new ConcurrentLinkedQueue<>();
-private final AtomicInteger retryCount = new AtomicInteger();
+  private final AtomicInteger retryCount = new AtomicInteger();
   private final AtomicLong retryBytes = new AtomicLong();
   private final AtomicInteger batched = new AtomicInteger();
   private final AtomicInteger open = new AtomicInteger();
@@ -59,9 +58,12 @@ private final AtomicInteger retryCount = new AtomicInteger();
 
   /**
    * Writes an outcome. {@code lost} runs, perhaps more than once, if the claim turns out to be gone
-   * or may have outlived its {@code hold}. Such a key is taken again if it is {@code restorable}. The future ends when the caller may go on.
+   * or may have outlived its {@code hold}. Such a key is taken again if it is {@code restorable}.
+   * The future ends when the caller may go on.
    */
-  CompletableFuture<?> settle(Change change, Duration hold, Urgency urgency, BooleanSupplier restorable, Runnable lost) { Write write = open(change, hold, restorable, lost);
+  CompletableFuture<?> settle(
+      Change change, Duration hold, Urgency urgency, BooleanSupplier restorable, Runnable lost) {
+    Write write = open(change, hold, restorable, lost);
     unwritten.put(change.key(), write);
     // Callers that outrun the batches do their own writing, which slows them to the store's pace.
     boolean waits = urgency == Urgency.AWAITED || unwritten.size() > MAX_UNWRITTEN;
@@ -134,8 +136,8 @@ private final AtomicInteger retryCount = new AtomicInteger();
       }
     }
     send(batch);
-restoring.removeIf(each -> each.endIfDue(now));
-return retryCount.get() > 0 || !restoring.isEmpty();
+    restoring.removeIf(each -> each.endIfDue(now));
+    return retryCount.get() > 0 || !restoring.isEmpty();
   }
 
   /** The future ends with the first attempt at each. */
@@ -152,36 +154,54 @@ return retryCount.get() > 0 || !restoring.isEmpty();
   }
 
   private CompletableFuture<?> follow(Write write, CompletableFuture<Boolean> answer) {
-return answer.handle((applied, failure) -> failure == null && !applied ? restore(write) : completedFuture(conclude(write, failure))).thenCompose(Function.identity());
-}
+    return answer
+        .handle(
+            (applied, failure) ->
+                failure == null && !applied
+                    ? restore(write)
+                    : completedFuture(conclude(write, failure)))
+        .thenCompose(Function.identity());
+  }
 
-private Write conclude(Write write, @Nullable Throwable failure) {
-failing = failure != null;
-long age = ticker.now() - write.since;
-boolean again = failure != null && age < write.patience() && retryCount.get() < MAX_RETRIES;
-if (failure != null && (!again || age >= write.hold.toNanos())) { write.reportLost(); }
-if (again) { retry(write); return write; }
-if (failure != null) { LOG.log(Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure); }
-close(write);
-return write;
-}
+  private Write conclude(Write write, @Nullable Throwable failure) {
+    failing = failure != null;
+    long age = ticker.now() - write.since;
+    boolean again = failure != null && age < write.patience() && retryCount.get() < MAX_RETRIES;
+    if (failure != null && (!again || age >= write.hold.toNanos())) {
+      write.reportLost();
+    }
+    if (again) {
+      retry(write);
+      return write;
+    }
+    if (failure != null) {
+      LOG.log(Level.DEBUG, "Gave up writing the outcome of " + write.change.key(), failure);
+    }
+    close(write);
+    return write;
+  }
 
-/** The claim is gone. If nobody else has the key, the outcome still keeps a retry from running. */
-private CompletableFuture<Write> restore(Write write) {
-Change change = write.change;
-write.reportLost();
-if (change.state() == null || write.forgotten || !write.restorable.getAsBoolean()) {
-return completedFuture(conclude(write, null));
-}
-CompletableFuture<Write> tried = store.reclaim(change.key(), change.owner(), write.hold)
-.thenCompose(holder -> holder.isEmpty() ? store.update(change) : completedFuture(false))
-.handle((applied, failure) -> conclude(write, failure)).copy();
-restoring.add(new Restoring(write, write.since + store.patience(), tried));
-ticker.wake();
-return tried;
-}
+  /**
+   * The claim is gone. If nobody else has the key, the outcome still keeps a retry from running.
+   */
+  private CompletableFuture<Write> restore(Write write) {
+    Change change = write.change;
+    write.reportLost();
+    if (change.state() == null || write.forgotten || !write.restorable.getAsBoolean()) {
+      return completedFuture(conclude(write, null));
+    }
+    CompletableFuture<Write> tried =
+        store
+            .reclaim(change.key(), change.owner(), write.hold)
+            .thenCompose(holder -> holder.isEmpty() ? store.update(change) : completedFuture(false))
+            .handle((applied, failure) -> conclude(write, failure))
+            .copy();
+    restoring.add(new Restoring(write, write.since + store.patience(), tried));
+    ticker.wake();
+    return tried;
+  }
 
-private void retry(Write write) {
+  private void retry(Write write) {
     Change change = write.change;
     if (retryBytes.get() + change.result().length > MAX_RETRY_BYTES) {
       // That the key is done matters more than its result.
@@ -207,22 +227,22 @@ private void retry(Write write) {
   }
 
   /** A restore takes two more commands, and its caller waits no longer than it would for one. */
-private record Restoring(Write write, long deadline, CompletableFuture<Write> tried) {
-boolean endIfDue(long now) {
-return tried.isDone() || (now - deadline >= 0 && tried.complete(write));
-}
-}
+  private record Restoring(Write write, long deadline, CompletableFuture<Write> tried) {
+    boolean endIfDue(long now) {
+      return tried.isDone() || (now - deadline >= 0 && tried.complete(write));
+    }
+  }
 
-static final class Write {
+  static final class Write {
     final Duration hold;
     final long since;
     private final BooleanSupplier restorable;
-private final Runnable lost;
+    private final Runnable lost;
     volatile Change change;
     volatile boolean forgotten;
 
     Write(Change change, Duration hold, long since, BooleanSupplier restorable, Runnable lost) {
-this.restorable = restorable;
+      this.restorable = restorable;
       this.change = change;
       this.hold = hold;
       this.since = since;
@@ -235,7 +255,7 @@ this.restorable = restorable;
     }
 
     /** A release that was sent twice finds no key either, so that proves no loss. */
-void reportLost() {
+    void reportLost() {
       if (!forgotten && change.state() != null) {
         lost.run();
       }

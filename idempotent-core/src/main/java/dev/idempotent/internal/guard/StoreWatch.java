@@ -117,9 +117,9 @@ final class StoreWatch {
   @SuppressWarnings("FutureReturnValueIgnored") // A failed probe is simply due again.
   private void probe(long now) {
     // Another key each time, so that one dead shard does not close the whole store. Braces tie
-// a key to its shard, but an ACL may demand them, so every other probe goes without.
-String key = (probes % 2 == 0 ? failedKey : failedKey.replace("{", "")) + "#" + probes++;
-TimedStore.send(() -> store.find(key))
+    // a key to its shard, but an ACL may demand them, so every other probe goes without.
+    String key = (probes % 2 == 0 ? failedKey : failedKey.replace("{", "")) + "#" + probes++;
+    TimedStore.send(() -> store.find(key))
         .thenRun(
             () -> {
               if (ticker.now() - now < timeout) {

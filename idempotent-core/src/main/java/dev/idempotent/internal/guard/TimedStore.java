@@ -51,9 +51,11 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
   }
 
   /** Returns the nanoseconds after which an operation is given up. */
-long patience() { return patience; }
+  long patience() {
+    return patience;
+  }
 
-boolean isAvailable() {
+  boolean isAvailable() {
     return watch.isAvailable();
   }
 

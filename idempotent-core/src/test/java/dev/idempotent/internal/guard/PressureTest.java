@@ -112,34 +112,34 @@ class PressureTest extends GuardFixture {
   }
 
   @Test
-void aForgetThatFailsLeavesTheRunningCallItsKey() throws InterruptedException {
-Claim claim = claim(call());
-store.down = true;
-assertThat(guard.forget(KEY)).isCompletedExceptionally();
-store.down = false;
+  void aForgetThatFailsLeavesTheRunningCallItsKey() throws InterruptedException {
+    Claim claim = claim(call());
+    store.down = true;
+    assertThat(guard.forget(KEY)).isCompletedExceptionally();
+    store.down = false;
 
-end(claim, RETURNED);
+    end(claim, RETURNED);
 
-assertThat(guard.drain(Duration.ZERO)).isTrue();
-assertThat(state()).isEqualTo(State.DONE);
-}
+    assertThat(guard.drain(Duration.ZERO)).isTrue();
+    assertThat(state()).isEqualTo(State.DONE);
+  }
 
-@Test
-void aCallerWaitsOneTimeOutAtMostForItsKeyToBeRestored() {
-operation.lease(TTL);
-Claim claim = claim(call());
-store.real.clear();
-store.serveInTurn(time, Duration.ZERO, TIMEOUT.dividedBy(4).multipliedBy(3));
+  @Test
+  void aCallerWaitsOneTimeOutAtMostForItsKeyToBeRestored() {
+    operation.lease(TTL);
+    Claim claim = claim(call());
+    store.real.clear();
+    store.serveInTurn(time, Duration.ZERO, TIMEOUT.dividedBy(4).multipliedBy(3));
 
-CompletableFuture<Answer> answer = claim.end(RETURNED);
-time.advance(TIMEOUT);
+    CompletableFuture<Answer> answer = claim.end(RETURNED);
+    time.advance(TIMEOUT);
 
-assertThat(answer).isDone();
-time.advance(TIMEOUT.multipliedBy(2));
-assertThat(state()).isEqualTo(State.DONE);
-}
+    assertThat(answer).isDone();
+    time.advance(TIMEOUT.multipliedBy(2));
+    assertThat(state()).isEqualTo(State.DONE);
+  }
 
-@Test
+  @Test
   void anOutageLetsNoDuplicateOfThisInstancesOwnCallsProceed() {
     operation.proceedOnStoreFailure(true);
     Claim claim = claim(call());

@@ -95,13 +95,21 @@ class SettlerTest {
 
   private CompletableFuture<?> completeLater(String key) {
     return settler.settle(
-        claimed(key, new byte[0]), TTL, Settler.Urgency.NEXT_BATCH, () -> true, refused::incrementAndGet);
+        claimed(key, new byte[0]),
+        TTL,
+        Settler.Urgency.NEXT_BATCH,
+        () -> true,
+        refused::incrementAndGet);
   }
 
   private void completeNow(String key, byte[] result) {
     GuardFixture.now(
         settler.settle(
-            claimed(key, result), TTL, Settler.Urgency.AWAITED, () -> true, refused::incrementAndGet));
+            claimed(key, result),
+            TTL,
+            Settler.Urgency.AWAITED,
+            () -> true,
+            refused::incrementAndGet));
   }
 
   private Change claimed(String key, byte[] result) {

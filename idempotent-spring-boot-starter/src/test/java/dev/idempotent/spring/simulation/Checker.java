@@ -331,7 +331,9 @@ final class Checker {
     for (Request request : requests) {
       if (request.answeredAt == NEVER && request.instance.isAlive()) {
         scheduler.violated("A call never ends: " + request);
-      } else if (request.effect == Effect.DONE && request.admitting() != null && !request.operation.isRecorded()) {
+      } else if (request.effect == Effect.DONE
+          && request.admitting() != null
+          && !request.operation.isRecorded()) {
         requireOutcomeKept(request);
       }
     }

@@ -1,16 +1,15 @@
 package dev.idempotent.spring.testing;
 
-import java.time.Duration;
-import dev.idempotent.internal.guard.Guard;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.servers.Tier;
 import dev.idempotent.spring.test.AutoConfigureIdempotency;
 import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.InMemoryIdempotencyStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -161,12 +160,15 @@ public final class TestApp {
   }
 
   /** Returns the store once it has every outcome; a durable call does not wait for that. */
-public static IdempotencyStore settledStore(ConfigurableApplicationContext context) {
-await().pollInSameThread().pollDelay(Duration.ZERO).until(() -> context.getBean(Guard.class).drain(Duration.ZERO));
-return store(context);
-}
+  public static IdempotencyStore settledStore(ConfigurableApplicationContext context) {
+    await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .until(() -> context.getBean(Guard.class).drain(Duration.ZERO));
+    return store(context);
+  }
 
-private void useSharedStore() {
+  private void useSharedStore() {
     if (!Tier.isQuick()) {
       withRedis(RedisServer.shared().host(), RedisServer.shared().port());
       return;

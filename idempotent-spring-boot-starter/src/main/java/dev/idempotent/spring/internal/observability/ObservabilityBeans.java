@@ -14,17 +14,19 @@ import org.springframework.context.annotation.Import;
   GuardObservations.class,
   IdempotentEndpoint.class,
   KeySanitizer.class,
-  EvictionCheck.class, ObservabilityBeans.Health.class })
+  EvictionCheck.class,
+  ObservabilityBeans.Health.class
+})
 public final class ObservabilityBeans {
 
   /** Apart, or Spring would load the classes above, whose libraries may be absent. */
-static final class Health {
-@Bean
-  @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.annotation.Endpoint")
-  @ConditionalOnExpression(
-      "${management.health.idempotent.enabled:${management.health.defaults.enabled:true}}")
-  static StoreHealth idempotentHealthIndicator(ObjectProvider<Guard> guard) {
-    return new StoreHealth(guard);
+  static final class Health {
+    @Bean
+    @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.annotation.Endpoint")
+    @ConditionalOnExpression(
+        "${management.health.idempotent.enabled:${management.health.defaults.enabled:true}}")
+    static StoreHealth idempotentHealthIndicator(ObjectProvider<Guard> guard) {
+      return new StoreHealth(guard);
+    }
   }
-}
 }

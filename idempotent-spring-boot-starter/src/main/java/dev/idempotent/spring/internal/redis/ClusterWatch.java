@@ -32,13 +32,16 @@ final class ClusterWatch {
   private final StatefulRedisClusterConnection<byte[], byte[]> connection;
   private final Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap;
   private final Runnable eachSecond;
-private final Future<?> polls;
+  private final Future<?> polls;
   private volatile long lastAnswer = System.nanoTime();
   private int turn = ThreadLocalRandom.current().nextInt();
 
   ClusterWatch(
       StatefulRedisClusterConnection<byte[], byte[]> connection,
-      Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap, Runnable eachSecond) { this.eachSecond = eachSecond; this.askForMap = askForMap;
+      Function<RedisClusterNode, CompletableFuture<byte @Nullable []>> askForMap,
+      Runnable eachSecond) {
+    this.eachSecond = eachSecond;
+    this.askForMap = askForMap;
     this.connection = connection;
     this.polls =
         connection
@@ -57,7 +60,8 @@ private final Future<?> polls;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // If this node fails, the next is asked.
-  private void poll() { eachSecond.run();
+  private void poll() {
+    eachSecond.run();
     List<RedisClusterNode> nodes =
         connection.getPartitions().stream().filter(node -> !node.is(FAIL)).toList();
     askForMap

@@ -1,7 +1,5 @@
 package dev.idempotent.spring.internal.redis;
 
-import java.util.concurrent.TimeUnit;
-
 import dev.idempotent.internal.guard.NotSentException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.SlotHash;
@@ -18,6 +16,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +28,8 @@ final class ClusterWire implements Wire {
   /** Longer than a time-out, since a new connection also holds up the healthy nodes. */
   private static final Duration REPLACE_AFTER = Duration.ofSeconds(10);
 
-/** A node that wakes up needs a moment to answer all its connections. */
-private static final long GRACE_MILLIS = 100;
-
+  /** A node that wakes up needs a moment to answer all its connections. */
+  private static final long GRACE_MILLIS = 100;
 
   private final StatefulRedisClusterConnection<byte[], byte[]> connection;
   private final Duration timeout;
@@ -49,7 +47,8 @@ private static final long GRACE_MILLIS = 100;
                 node(member)
                     .wire
                     .thenCompose(
-                        wire -> wire.send(CommandType.CLUSTER, Wire.arguments().add("NODES"))), this::checkMasters);
+                        wire -> wire.send(CommandType.CLUSTER, Wire.arguments().add("NODES"))),
+            this::checkMasters);
   }
 
   @Override
@@ -64,7 +63,7 @@ private static final long GRACE_MILLIS = 100;
     Node node = node(master);
     ServerWire wire = node.opened();
     if (node.isSilentFor(timeout)) {
-      
+
       if (wire != null) {
         wire.ping();
       }
@@ -83,25 +82,43 @@ private static final long GRACE_MILLIS = 100;
   }
 
   /** Runs each second, so that a dead connection is found although no call comes. */
-@SuppressWarnings("FutureReturnValueIgnored") // Without an answer, REPLACE_AFTER decides.
-private void checkMasters() {
-for (RedisClusterNode member : connection.getPartitions()) {
-Node node = nodes.get(member.getNodeId());
-if (node == null || member.hasNoSlots() || !node.isSilentFor(timeout)) { continue; }
-if (node.isSilentFor(REPLACE_AFTER)) { giveUp(); return; }
-// By its id, Lettuce opens a second connection to the node. If that one is answered, the node is well.
-connection.getConnectionAsync(member.getNodeId()).thenCompose(second -> second.async().ping())
-.thenRunAsync(() -> { if (node.isSilentFor(timeout)) { giveUp(); } }, CompletableFuture.delayedExecutor(GRACE_MILLIS, TimeUnit.MILLISECONDS, Runnable::run));
-}
-}
+  @SuppressWarnings("FutureReturnValueIgnored") // Without an answer, REPLACE_AFTER decides.
+  private void checkMasters() {
+    for (RedisClusterNode member : connection.getPartitions()) {
+      Node node = nodes.get(member.getNodeId());
+      if (node == null || member.hasNoSlots() || !node.isSilentFor(timeout)) {
+        continue;
+      }
+      if (node.isSilentFor(REPLACE_AFTER)) {
+        giveUp();
+        return;
+      }
+      // By its id, Lettuce opens a second connection to the node. If that one is answered, the node
+      // is well.
+      connection
+          .getConnectionAsync(member.getNodeId())
+          .thenCompose(second -> second.async().ping())
+          .thenRunAsync(
+              () -> {
+                if (node.isSilentFor(timeout)) {
+                  giveUp();
+                }
+              },
+              CompletableFuture.delayedExecutor(
+                  GRACE_MILLIS, TimeUnit.MILLISECONDS, Runnable::run));
+    }
+  }
 
-/** Closing fails what is unanswered, so that lost claims are taken back on the next connection. */
-private void giveUp() {
-stale = true;
-CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run).execute(this::close);
-}
+  /**
+   * Closing fails what is unanswered, so that lost claims are taken back on the next connection.
+   */
+  private void giveUp() {
+    stale = true;
+    CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(this::close);
+  }
 
-private static boolean isRedirection(Throwable failure) {
+  private static boolean isRedirection(Throwable failure) {
     String message = String.valueOf(failure.getMessage());
     return message.startsWith("MOVED ") || message.startsWith("ASK ");
   }

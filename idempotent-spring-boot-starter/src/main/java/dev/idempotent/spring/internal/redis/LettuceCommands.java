@@ -1,8 +1,5 @@
 package dev.idempotent.spring.internal.redis;
 
-import java.util.stream.Stream;
-import java.util.concurrent.atomic.AtomicInteger;
-
 import dev.idempotent.internal.guard.BlockingPool;
 import io.lettuce.core.AbstractRedisAsyncCommands;
 import io.lettuce.core.AbstractRedisClient;
@@ -16,7 +13,9 @@ import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.data.redis.connection.RedisConnection;
@@ -33,15 +32,17 @@ final class LettuceCommands implements Commands {
   /** An attempt on a frozen server blocks for 60 s, and a new one starts every second. */
   private static final int MAX_CONNECTING = 64;
 
-  /** Behind so many unanswered commands, renewals and completions take a connection of their own. */
-private static final int BACKLOG = 256;
+  /**
+   * Behind so many unanswered commands, renewals and completions take a connection of their own.
+   */
+  private static final int BACKLOG = 256;
 
-private final LettuceConnectionFactory factory;
+  private final LettuceConnectionFactory factory;
   private final Duration timeout;
   private final BlockingPool connector;
   private final AtomicReference<@Nullable LettuceLink> usual = new AtomicReference<>();
-private final AtomicReference<@Nullable LettuceLink> bypass = new AtomicReference<>();
-private final AtomicInteger unanswered = new AtomicInteger();
+  private final AtomicReference<@Nullable LettuceLink> bypass = new AtomicReference<>();
+  private final AtomicInteger unanswered = new AtomicInteger();
   private volatile boolean hasSetIfAbsentAndGet = true;
   private volatile boolean closed;
 
@@ -55,17 +56,22 @@ private final AtomicInteger unanswered = new AtomicInteger();
   public CompletableFuture<byte @Nullable []> eval(
       byte[] script, List<byte[]> keys, List<byte[]> arguments) {
     unanswered.incrementAndGet();
-return eval(link(usual), script, keys, arguments).whenComplete((reply, failure) -> unanswered.decrementAndGet());
-}
+    return eval(link(usual), script, keys, arguments)
+        .whenComplete((reply, failure) -> unanswered.decrementAndGet());
+  }
 
-@Override
-public CompletableFuture<byte @Nullable []> evalUrgent(byte[] script, List<byte[]> keys, List<byte[]> arguments) {
-return eval(link(unanswered.get() > BACKLOG ? bypass : usual), script, keys, arguments);
-}
+  @Override
+  public CompletableFuture<byte @Nullable []> evalUrgent(
+      byte[] script, List<byte[]> keys, List<byte[]> arguments) {
+    return eval(link(unanswered.get() > BACKLOG ? bypass : usual), script, keys, arguments);
+  }
 
-private static CompletableFuture<byte @Nullable []> eval(Wire wire, byte[] script, List<byte[]> keys, List<byte[]> arguments) {
-return wire.send(CommandType.EVAL, Wire.arguments().add(script).add(keys.size()).addKeys(keys).addValues(arguments));
-}
+  private static CompletableFuture<byte @Nullable []> eval(
+      Wire wire, byte[] script, List<byte[]> keys, List<byte[]> arguments) {
+    return wire.send(
+        CommandType.EVAL,
+        Wire.arguments().add(script).add(keys.size()).addKeys(keys).addValues(arguments));
+  }
 
   @Override
   public boolean hasSetIfAbsentAndGet() {
@@ -76,7 +82,9 @@ return wire.send(CommandType.EVAL, Wire.arguments().add(script).add(keys.size())
   public CompletableFuture<byte @Nullable []> setIfAbsentAndGet(
       byte[] key, byte[] value, Duration ttl) {
     unanswered.incrementAndGet();
-return link(usual).send(CommandType.SET,
+    return link(usual)
+        .send(
+            CommandType.SET,
             Wire.arguments()
                 .addKey(key)
                 .addValue(value)
@@ -85,7 +93,8 @@ return link(usual).send(CommandType.SET,
                 .add(ttl.toMillis())
                 .add(CommandType.GET))
         .whenComplete(
-            (previous, failure) -> { unanswered.decrementAndGet();
+            (previous, failure) -> {
+              unanswered.decrementAndGet();
               if (failure != null
                   && NestedExceptionUtils.getMostSpecificCause(failure)
                       instanceof RedisCommandExecutionException refusal
@@ -109,7 +118,8 @@ return link(usual).send(CommandType.SET,
     LettuceLink next =
         new LettuceLink(() -> connector.submit(() -> connect(afterTrouble)), timeout);
     if (!current.compareAndSet(link, next)) {
-      return link(current); }
+      return link(current);
+    }
 
     if (link != null) {
       link.retire();
@@ -162,6 +172,8 @@ return link(usual).send(CommandType.SET,
   public void close() {
     closed = true;
     connector.close();
-    Stream.of(usual, bypass).flatMap(link -> Stream.ofNullable(link.get())).forEach(LettuceLink::close);
+    Stream.of(usual, bypass)
+        .flatMap(link -> Stream.ofNullable(link.get()))
+        .forEach(LettuceLink::close);
   }
 }

@@ -1,12 +1,11 @@
 package dev.idempotent.spring.internal.redis;
 
-import dev.idempotent.internal.guard.StoreFullException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.internal.guard.FollowUp;
+import dev.idempotent.internal.guard.StoreFullException;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
@@ -74,7 +73,12 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
   private CompletableFuture<Optional<Entry>> claimByScript(
       String key, Duration hold, byte[] value) {
     return commands
-        .eval(CLAIM, List.of(bytes(key)), List.of(value, Values.millis(hold))).exceptionallyCompose(failure -> CompletableFuture.failedFuture(isFull(failure) ? new StoreFullException(failure) : failure)).thenApply(Values::found);
+        .eval(CLAIM, List.of(bytes(key)), List.of(value, Values.millis(hold)))
+        .exceptionallyCompose(
+            failure ->
+                CompletableFuture.failedFuture(
+                    isFull(failure) ? new StoreFullException(failure) : failure))
+        .thenApply(Values::found);
   }
 
   /** A client that resends after a lost reply meets its own first attempt. */

@@ -1,7 +1,5 @@
 package dev.idempotent.spring.internal.run;
 
-import org.springframework.util.ClassUtils;
-
 import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Time;
@@ -35,6 +33,7 @@ import org.springframework.context.annotation.ImportSelector;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.util.ClassUtils;
 
 /** The guard and its driver. They are there even when the guard is disabled, for the API's sake. */
 @Import({Calls.class, Driver.class, GuardLifecycle.class, GuardLog.class, RunBeans.Advice.class})
@@ -92,10 +91,12 @@ public final class RunBeans {
   }
 
   private static int defaultRequestThreads() {
-return ClassUtils.isPresent("io.undertow.Undertow", RunBeans.class.getClassLoader()) ? 8 * Math.max(2, Runtime.getRuntime().availableProcessors()) : 200;
-}
+    return ClassUtils.isPresent("io.undertow.Undertow", RunBeans.class.getClassLoader())
+        ? 8 * Math.max(2, Runtime.getRuntime().availableProcessors())
+        : 200;
+  }
 
-@Bean
+  @Bean
   Encryption idempotentEncryption(
       IdempotentProperties properties, ObjectProvider<ReceiptCipher> cipher) {
     return new Encryption(

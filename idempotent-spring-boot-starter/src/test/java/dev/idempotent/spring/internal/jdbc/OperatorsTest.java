@@ -17,7 +17,6 @@ import dev.idempotent.spring.web.IdempotencyKey;
 import dev.idempotent.spring.web.SubmitToken;
 import dev.idempotent.spring.web.SubmitTokens;
 import dev.idempotent.store.Change;
-import dev.idempotent.store.IdempotencyStore;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -95,7 +94,7 @@ class OperatorsTest {
     @AutoClose private final ConfigurableApplicationContext app;
     private final Http http;
     private final JdbcTemplate sql;
-    
+
     private final Till till;
     private final String prefix;
 
@@ -125,7 +124,7 @@ class OperatorsTest {
               .start();
       http = new Http(TestApp.url(app));
       sql = app.getBean(JdbcTemplate.class);
-      
+
       till = app.getBean(Till.class);
       prefix = TestApp.prefix(app);
     }
@@ -159,9 +158,12 @@ class OperatorsTest {
     @Test
     void aReceiptThatIsCopiedToAnotherKeyGivesNoResultAndNoSecondRun(CapturedOutput log) {
       till.pay("b", 5);
-      byte[] receipt = TestApp.settledStore(app).find(prefix + "pay:b").join().orElseThrow().result();
+      byte[] receipt =
+          TestApp.settledStore(app).find(prefix + "pay:b").join().orElseThrow().result();
       TestApp.settledStore(app).claim(prefix + "pay:c", 1, Duration.ofMinutes(5)).join();
-      TestApp.settledStore(app).update(Change.complete(prefix + "pay:c", 1, Duration.ofMinutes(5), receipt)).join();
+      TestApp.settledStore(app)
+          .update(Change.complete(prefix + "pay:c", 1, Duration.ofMinutes(5), receipt))
+          .join();
 
       for (int i = 0; i < 100; i++) {
         assertRefused("result_unavailable", () -> till.pay("c", 5));
@@ -317,7 +319,8 @@ class OperatorsTest {
     }
 
     private String inStore(String key) {
-      return new String(TestApp.settledStore(app).find(key).join().orElseThrow().result(), ISO_8859_1);
+      return new String(
+          TestApp.settledStore(app).find(key).join().orElseThrow().result(), ISO_8859_1);
     }
 
     private String inTable(String key) {

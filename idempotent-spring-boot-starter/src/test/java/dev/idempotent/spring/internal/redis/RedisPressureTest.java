@@ -1,11 +1,5 @@
 package dev.idempotent.spring.internal.redis;
 
-import java.util.concurrent.CompletableFuture;
-import dev.idempotent.internal.guard.StoreFullException;
-import java.util.stream.IntStream;
-import dev.idempotent.store.Change;
-import dev.idempotent.store.IdempotencyStore;
-
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -14,9 +8,12 @@ import static org.awaitility.Awaitility.await;
 import dev.idempotent.Idempotent;
 import dev.idempotent.NotInFingerprint;
 import dev.idempotent.OnDuplicate;
+import dev.idempotent.internal.guard.StoreFullException;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.servers.TcpProxy;
 import dev.idempotent.spring.testing.TestApp;
+import dev.idempotent.store.Change;
+import dev.idempotent.store.IdempotencyStore;
 import dev.idempotent.store.State;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -30,8 +27,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -116,20 +115,23 @@ class RedisPressureTest {
   }
 
   @Test
-void aRenewalDoesNotWaitBehindABacklogOfClaims() {
-awaitService(start(app("20s")));
-IdempotencyStore store = TestApp.store(apps.get(0));
-store.claim("running", 1, PATIENCE).join();
-proxy.silence();
-proxy.resume();
+  void aRenewalDoesNotWaitBehindABacklogOfClaims() {
+    awaitService(start(app("20s")));
+    IdempotencyStore store = TestApp.store(apps.get(0));
+    store.claim("running", 1, PATIENCE).join();
+    proxy.silence();
+    proxy.resume();
 
-var backlog = store.claimAll(IntStream.range(0, 300).mapToObj(String::valueOf).toList(), 2, PATIENCE);
+    var backlog =
+        store.claimAll(IntStream.range(0, 300).mapToObj(String::valueOf).toList(), 2, PATIENCE);
 
-assertThat(store.update(Change.renew("running", 1, PATIENCE))).succeedsWithin(Duration.ofSeconds(15)).isEqualTo(true);
-assertThat(backlog).noneMatch(CompletableFuture::isDone);
-}
+    assertThat(store.update(Change.renew("running", 1, PATIENCE)))
+        .succeedsWithin(Duration.ofSeconds(15))
+        .isEqualTo(true);
+    assertThat(backlog).noneMatch(CompletableFuture::isDone);
+  }
 
-@Test
+  @Test
   void aSlowRedisThatHasSaidRunningLetsNoDuplicateProceed() {
     Orders orders = start(app("2s").properties("idempotent.on-store-failure=proceed"));
     awaitService(orders);
@@ -150,7 +152,9 @@ assertThat(backlog).noneMatch(CompletableFuture::isDone);
         () -> {
           redis.cli("CONFIG", "SET", "maxmemory", "1");
           assertThat(assertRefused("store_unavailable", () -> orders.place("new", count)))
-              .hasCauseInstanceOf(StoreFullException.class).rootCause().hasMessageContaining("OOM");
+              .hasCauseInstanceOf(StoreFullException.class)
+              .rootCause()
+              .hasMessageContaining("OOM");
           assertThat(orders.replayed("old", count)).isEqualTo("result");
           await()
               .during(Duration.ofMillis(2_500))
