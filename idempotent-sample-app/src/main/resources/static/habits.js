@@ -1,12 +1,14 @@
 // Front-end habits that spare the server most duplicates. They cannot stop a retry or a script.
 
 export async function whileSending(control, send) {
-  control.disabled = true;
+  // Unlike `disabled`, this leaves the keyboard's focus where it is.
+  if (control.ariaDisabled === 'true') return;
+  control.ariaDisabled = 'true';
   try {
     // A quick answer must not wake the button between the halves of a double-click.
     await Promise.all([send(), pause(400)]);
   } finally {
-    control.disabled = false;
+    control.ariaDisabled = 'false';
   }
 }
 

@@ -1,7 +1,8 @@
 // The card payment: breaks it where the visitor chose, and shows what each attempt did.
 import { pause } from '../habits.js';
-import { json } from './run.js';
-import { element, money } from './view.js';
+import { money } from '../money.js';
+import { json } from './server.js';
+import { element } from './view.js';
 
 const STEPS = ['open', 'charge', 'close'];
 const AMOUNT = 1900;
@@ -38,7 +39,7 @@ export async function payByCard(run, key) {
 
   async function attempt(label, lost) {
     const { status } = await run.send(label, 'POST', run.route('/api/card-payments'), { userId, amount: AMOUNT },
-      { headers: { 'Idempotency-Key': key }, lost, mayBreak: true });
+      { headers: { 'Idempotency-Key': key }, lost });
     await look();
     const work = books.work.filter(({ byRecovery }) => !byRecovery);
     if (status !== 409) run.timeline.attach(steps(work.slice(shown)));

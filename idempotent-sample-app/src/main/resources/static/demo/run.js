@@ -1,28 +1,29 @@
+import { ask, failureOf, json } from './server.js';
 import { Timeline } from './timeline.js';
-
-export async function json(path, options) {
-  const response = await fetch(path, options);
-  if (!response.ok) throw new Error(`${response.status} ${path}`);
-  return response.json();
-}
 
 /** One press of a button: a new customer and product, and the requests sent for them. */
 export class Run {
-  static async start(card) {
-    const run = new Run(card, await json('/demo/runs', { method: 'POST' }));
-    run.before = await run.figures();
-    return run;
-  }
+  #stopped = false;
 
-  constructor(card, ids) {
+  constructor(card) {
     this.card = card;
-    this.ids = ids;
-    this.mode = card.querySelector('.switch :checked').value;
+    this.inputs = new FormData(card.querySelector('form'));
+    this.mode = this.input('mode');
     this.timeline = new Timeline(card.querySelector('.timeline'));
   }
 
+  async start() {
+    this.ids = await json('/demo/runs', { method: 'POST' });
+    this.before = await this.figures();
+  }
+
+  /** After a failure, requests that are still to come are not sent. */
+  stop() {
+    this.#stopped = true;
+  }
+
   input(name) {
-    return this.card.querySelector(`[name=${name}]`).value;
+    return this.inputs.get(name);
   }
 
   route(path) {
@@ -33,17 +34,19 @@ export class Run {
     return this.route(`/checkout?${new URLSearchParams(this.ids)}`);
   }
 
-  async send(label, method, path, content, { headers = {}, lost = false, mayBreak = false } = {}) {
+  async send(label, method, path, content, { headers = {}, lost = false } = {}) {
+    if (this.#stopped) throw new Error('The run has failed already');
     const entry = this.timeline.add(label, `${method} ${path.split('?')[0]}`);
-    const response = await fetch(path, content instanceof URLSearchParams
+    const answer = await ask(path, content instanceof URLSearchParams
       ? { method, headers, body: content }
-      : { method, headers: { ...headers, 'Content-Type': 'application/json' }, body: JSON.stringify(content) });
-    const body = response.headers.get('Content-Type')?.includes('json')
-      ? await response.json()
-      : new DOMParser().parseFromString(await response.text(), 'text/html');
-    const answer = { status: response.status, body, lost, replayed: response.headers.has('Idempotent-Replayed') };
-    this.timeline.finish(entry, answer);
-    if (response.status >= 500 && !mayBreak) throw new Error(`${response.status} ${path}`);
+      : { method, headers: { ...headers, 'Content-Type': 'application/json' }, body: JSON.stringify(content) })
+      .catch((failure) => {
+        this.timeline.note(entry, 'refused', '✗');
+        throw failure;
+      });
+    const failed = answer.status >= 500 && answer.body.code !== 'broken_on_purpose';
+    this.timeline.finish(entry, answer, lost && !failed);
+    if (failed) throw failureOf(answer);
     return answer;
   }
 

@@ -2,6 +2,7 @@
 // everything once would end with; the page compares them with what the server reports.
 import { pause } from '../habits.js';
 import { payByCard } from './card.js';
+import { typeDraft } from './draft.js';
 
 const times = (count, send) => Promise.all(Array.from({ length: count }, (_, i) => send(i + 1)));
 const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
@@ -20,13 +21,13 @@ async function refund(run, afterwards) {
   const body = { refundId: newId(), userId: run.ids.userId, amount: 1900 };
   const approve = (clerk) => run.send(['refund.clerk', clerk], 'POST', run.route('/api/refunds'), body);
   await times(2, approve);
-  await afterwards?.(approve);
+  await afterwards?.(approve, body.refundId);
   return { balance: run.before.balance + body.amount };
 }
 
 export const scenarios = {
   order: {
-    place: (run) => orderCopies(run, 1, 'order.click', 0),
+    careful: (run) => orderCopies(run, 1, 'order.click', 0),
     'double-click': (run) => orderCopies(run, 2, 'order.click', 80),
     script: (run) => orderCopies(run, 10, 'order.copy', 0),
   },
@@ -45,7 +46,7 @@ export const scenarios = {
 
   slow: {
     async run(run) {
-      const order = (label) => run.send(label, 'POST', run.route('/api/engravings'), { ...run.ids, text: 'Tea first' });
+      const order = (label) => run.send(label, 'POST', run.route('/api/engravings'), { ...run.ids, text: words['slow.sample'] });
       await Promise.all([order('slow.first'), pause(2000).then(() => order('slow.again'))]);
       return { stock: run.before.stock - 1 };
     },
@@ -94,22 +95,14 @@ export const scenarios = {
   },
 
   draft: {
-    async run(run) {
-      const characters = [...run.input('text')];
-      await times(5, async (n) => {
-        await pause((n - 1) * 120);
-        const text = characters.slice(0, Math.ceil((characters.length * n) / 5)).join('');
-        await run.send(['draft.save', n], 'POST', run.route('/api/drafts'), { userId: run.ids.userId, text });
-      });
-      return { revisions: 1 };
-    },
+    run: typeDraft,
   },
 
   refund: {
     run: (run) => refund(run),
     'lose-keys': (run) =>
-      refund(run, async (approve) => {
-        await run.send('refund.lose', 'DELETE', '/demo/redis-keys');
+      refund(run, async (approve, refundId) => {
+        await run.send('refund.lose', 'DELETE', `/demo/refund-keys/${refundId}`);
         await approve(2);
       }),
   },

@@ -1,11 +1,12 @@
-import { element } from './view.js';
+import { element, shown } from './view.js';
 
 function summary(body) {
   if (body instanceof Document) return body.title;
   if (body.code) return `${body.code}: ${body.detail}`;
-  if (body.orderId) return `#${body.id} × ${body.quantity}, ${body.status}`;
+  if (body.error) return '';
+  if (body.orderId) return `#${body.id} × ${body.quantity}, ${shown('status', body.status)}`;
   const { userId, productId, name, price, ...rest } = body;
-  return Object.entries(rest).map(([key, value]) => `${key}: ${value}`).join(', ');
+  return Object.entries(rest).map(([key, value]) => `${words[`field.${key}`]}: ${shown(key, value)}`).join(', ');
 }
 
 /** The requests of a run, each with its answer and a bar for the time that it took. */
@@ -33,7 +34,7 @@ export class Timeline {
     return entry;
   }
 
-  finish(entry, { status, body, lost, replayed }) {
+  finish(entry, { status, body, replayed }, lost) {
     const tone = lost ? 'lost' : status < 400 ? 'accepted' : 'refused';
     this.note(entry, tone, lost ? words.lost : status, replayed ? element('mark', '', words.replayed) : '', summary(body));
   }
@@ -43,13 +44,18 @@ export class Timeline {
     this.#entries.at(-1).row.append(line);
   }
 
+  /** Adds a remark on the whole run. */
+  explain(text) {
+    this.list.prepend(element('li', 'notice', text));
+  }
+
   /** Ends an entry, which need not be a request. */
   note(entry, tone, status, ...detail) {
     entry.end = performance.now();
     entry.row.className = tone;
     entry.status.textContent = status;
     entry.detail.append(...detail);
-    entry.time.textContent = `${Math.round(entry.end - entry.start)} ms`;
+    entry.time.textContent = `${Math.round(entry.end - entry.start)} ${words.milliseconds}`;
 
     const origin = this.#entries[0].start;
     const percent = (milliseconds) => `${(100 * milliseconds) / (entry.end - origin)}%`;

@@ -1,3 +1,5 @@
+import { money } from '../money.js';
+
 /** Children that are strings become text nodes, so nothing a user typed is read as HTML. */
 export function element(tag, className, ...children) {
   const node = Object.assign(document.createElement(tag), { className });
@@ -5,7 +7,13 @@ export function element(tag, className, ...children) {
   return node;
 }
 
-export const money = (cents) => (cents / 100).toFixed(2);
+const AMOUNTS = ['amount', 'balance', 'charged', 'paid'];
+
+/** A value from the server, as the visitor reads it. */
+export function shown(name, value) {
+  if (AMOUNTS.includes(name)) return money(value);
+  return name === 'status' ? words[`status.${value}`] : String(value);
+}
 
 const TOKENS = new RegExp(
   [

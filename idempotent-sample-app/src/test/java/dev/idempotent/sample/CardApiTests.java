@@ -46,7 +46,7 @@ class CardApiTests {
   @Test
   void theReceiptOutlivesRedissKeys() {
     Answer paid = payer.pay(1900);
-    payer.shop.send("DELETE", "/demo/redis-keys", "").join();
+    TestShop.loseKeys("*" + payer.userId);
 
     assertThat(payer.pay(1900)).isEqualTo(paid);
     payer.assertPaidOnce(paid);

@@ -7,7 +7,6 @@ import dev.idempotent.sample.ShopClient.Customer;
 import dev.idempotent.sample.order.NewOrder;
 import dev.idempotent.sample.order.OrderStatus;
 import dev.idempotent.sample.order.Orders;
-import dev.idempotent.servers.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,24 +49,12 @@ class OrderApiTests {
   @Test
   void theUniqueIndexRefusesADuplicateWhoseKeyIsLost() {
     shop.post("/api/orders", customer.order("A1", 20));
-    assertThat(shop.send("DELETE", "/demo/redis-keys", "").join().body().path("keys").asInt())
-        .isPositive();
+    TestShop.loseKeys("place-order:" + customer.userId() + ":A1");
 
     Answer again = shop.post("/api/orders", customer.order("A1", 20));
 
     assertThat(again.status()).isEqualTo(409);
     assertThat(again.code()).isEqualTo("duplicate_request");
-  }
-
-  @Test
-  void losingTheShopsKeysLeavesOtherKeysAlone() {
-    RedisServer.shared().cli("SET", "idem:another-application:1", "kept");
-    shop.post("/api/orders", customer.order("A1", 1));
-
-    shop.send("DELETE", "/demo/redis-keys", "").join();
-
-    assertThat(RedisServer.shared().cli("KEYS", "idem:*").strip())
-        .isEqualTo("idem:another-application:1");
   }
 
   @Test

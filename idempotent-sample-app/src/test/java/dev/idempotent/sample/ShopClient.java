@@ -32,6 +32,10 @@ record ShopClient(String url) {
       return Map.of(
           "userId", userId, "orderId", orderId, "productId", productId, "quantity", quantity);
     }
+
+    String checkoutPath() {
+      return "/checkout?userId=%s&productId=%d".formatted(userId, productId);
+    }
   }
 
   static ShopClient at(int port) {

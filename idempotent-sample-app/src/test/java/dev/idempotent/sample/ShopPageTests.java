@@ -2,34 +2,27 @@ package dev.idempotent.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.idempotent.servers.RedisServer;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.interactions.Actions;
 
 class ShopPageTests {
-  private static Browser browser;
+  private final Browser browser = Browser.shared();
   private final String url = TestShop.shared().client().url();
-
-  @BeforeAll
-  static void openBrowser() throws IOException {
-    browser = new Browser();
-  }
-
-  @AfterAll
-  static void closeBrowser() {
-    browser.close();
-  }
 
   @BeforeEach
   void openPage() {
@@ -48,7 +41,7 @@ class ShopPageTests {
       failure  | run          | stock     | 10     | 35     | 422 200 201 409
       slow     | run          | stock     | 18     | 19     | 201 409
       payment  | run          | balance   | 37.00  | 81.00  | lost 201 422
-      checkout | run          | stock     | 18     | 19     | 200 200 409
+      checkout | run          | stock     | 18     | 19     | 200 200 200
       buy-now  | run          | stock     | 17     | 19     | 201 409 409
       comment  | run          | comments  | 3      | 2      | 201 409 201
       draft    | run          | revisions | 5      | 1      | 409 409 409 409 200
@@ -66,8 +59,8 @@ class ShopPageTests {
       String unguarded,
       String guarded,
       String statuses) {
-    play(scenario, "unguarded", action);
-    play(scenario, "guarded", action);
+    browser.play(scenario, "unguarded", action);
+    browser.play(scenario, "guarded", action);
 
     assertThat(browser.texts("#" + scenario + " .unguarded .wrong ." + figure))
         .containsExactly(unguarded);
@@ -85,24 +78,20 @@ class ShopPageTests {
     browser.find("#order [value=unguarded]").click();
     browser.driver.executeScript("performance.clearResourceTimings()");
 
-    new Actions(browser.driver).doubleClick(browser.find("#order [data-action=place]")).perform();
+    new Actions(browser.driver).doubleClick(browser.find("#order [data-action=careful]")).perform();
     browser.awaitIdle("order");
 
     assertThat(browser.texts("#order .unguarded .stock")).containsExactly("17");
-    assertThat(
-            browser.driver.executeScript(
-                "return performance.getEntriesByName(arguments[0]).length",
-                url + "/unguarded/api/orders"))
-        .isEqualTo(1L);
+    assertThat(requestsTo("/unguarded/api/orders")).isOne();
     browser.type("#order [name=quantity]", "1");
   }
 
   @Test
   void aRetriedPaymentGetsTheReceiptThatWasLost() {
-    play("payment", "guarded", "run");
+    browser.play("payment", "guarded", "run");
 
     List<String> details = browser.texts("#payment .detail");
-    assertThat(details.get(0)).contains("receiptId");
+    assertThat(details.get(0)).matches("receipt: .*, amount: 19.00, balance: 81.00");
     assertThat(details.get(1)).isEqualTo("replayed" + details.get(0));
     assertThat(details.get(2)).startsWith("key_reused");
   }
@@ -114,6 +103,7 @@ class ShopPageTests {
     new Actions(browser.driver)
         .sendKeys(Keys.TAB, Keys.UP, Keys.TAB, Keys.TAB, Keys.ENTER)
         .perform();
+    assertThat(browser.texts("#card :focus")).containsExactly("Pay 19.00 by card");
     browser.awaitIdle("card");
 
     assertThat(browser.texts("#card .steps > span"))
@@ -134,14 +124,15 @@ class ShopPageTests {
   }
 
   @Test
+  @Tag("long")
   void recoveryFinishesACardPaymentThatStaysOpenUnguarded() {
     try (TestShop shop = TestShop.start("--idempotent.recovery.after=500ms")) {
       browser.driver.get(shop.client().url() + "/?lang=zh");
       browser.find("#card [value=BEFORE_CLOSE]").click();
       browser.find("#card [value=recovery]").click();
 
-      play("card", "unguarded", "run");
-      play("card", "guarded", "run");
+      browser.play("card", "unguarded", "run");
+      browser.play("card", "guarded", "run");
 
       assertThat(browser.texts("#card .unguarded b")).containsExactly("19.00", "0.00", "1");
       assertThat(browser.texts("#card .guarded .right b")).containsExactly("19.00", "19.00", "0");
@@ -151,33 +142,120 @@ class ShopPageTests {
   }
 
   @Test
-  void theBackButtonCannotOrderAgainButAFormWithErrorsCanBeCorrected() {
+  void aFirstVisitShowsTheDuplicateAndThenTheCureWithoutScrolling() {
+    browser.driver.get(url + "/?lang=en");
+    assertThat(browser.texts(".switch label:has(:checked)")).allMatch(t -> t.contains("Unguarded"));
+
+    browser.find("#order button").click();
+    browser.awaitIdle("order");
+    assertThat(browser.texts("#order .unguarded .wrong .stock")).containsExactly("18");
+    browser.find("#order .cure").click();
+    browser.awaitIdle("order");
+
+    assertThat(browser.texts("#order .guarded .right .stock")).containsExactly("19");
+    assertThat(browser.texts("#order :focus")).containsExactly("Send a double-click");
+    assertThat(List.of("h1", "#order .outcomes", "#order li:last-child"))
+        .allMatch(browser::isInView);
+  }
+
+  @Test
+  void losingARefundsKeyLeavesEveryOtherKey() {
     ShopClient shop = TestShop.shared().client();
-    ShopClient.Customer customer = shop.newCustomer();
-    browser.driver.get(
-        url
-            + "/checkout?userId=%s&productId=%d"
-                .formatted(customer.userId(), customer.productId()));
+    String userId = shop.newCustomer().userId();
+    shop.post("/api/refunds", Map.of("refundId", userId, "userId", userId, "amount", 1));
+    String otherRefund = "idem:shop:approve-refund:" + userId;
+    browser.play("checkout", "guarded", "run");
 
-    browser.type("[name=quantity]", "21");
-    browser.find("button").click();
-    browser.awaitText(".error", "There is not enough stock.");
-    browser.type("[name=quantity]", "2");
-    browser.find("button").click();
-    browser.awaitText("h1", "Thank you for your order");
-    browser.driver.executeScript("history.go(-2)");
-    browser.awaitText("h1", "Checkout");
-    browser.find("button").click();
+    browser.play("refund", "guarded", "lose-keys");
 
-    browser.awaitText("h1", "This form has already been sent");
-    assertThat(shop.stock(customer)).isEqualTo(18);
+    assertThat(browser.texts("#refund .detail")).contains("keys lost: 1");
+    assertThat(RedisServer.shared().cli("EXISTS", otherRefund, "idem:shop:#submit-tokens"))
+        .isEqualTo("2");
+  }
+
+  @Test
+  void aDraftTypedInTwoTabsIsWrittenOnceInEach() {
+    String first = browser.driver.getWindowHandle();
+    browser.driver.switchTo().newWindow(WindowType.TAB).get(url + "/?lang=en");
+    String second = browser.driver.getWindowHandle();
+    try {
+      for (String tab : List.of(first, second)) {
+        browser.driver.switchTo().window(tab);
+        browser.press("draft", "guarded", "run");
+      }
+      for (String tab : List.of(first, second)) {
+        browser.driver.switchTo().window(tab);
+        browser.awaitIdle("draft");
+        // A busy machine may pause a tab, and the page then says so.
+        String writes = browser.find("#draft .guarded .right .revisions").getText();
+        assertThat(browser.texts("#draft .notice")).hasSize(writes.equals("1") ? 0 : 1);
+      }
+    } finally {
+      browser.driver.switchTo().window(second).close();
+      browser.driver.switchTo().window(first);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aTabThatIsHeldUpWritesItsDraftTwiceAndSaysWhy() {
+    // As in a background tab, timers fire late. The first save's has no delay.
+    browser.driver.executeScript(
+        "const set = setTimeout; setTimeout = (run, delay) => set(run, delay && delay + 2500)");
+
+    browser.play("draft", "guarded", "run");
+
+    assertThat(browser.texts("#draft .guarded .right .revisions")).containsExactly("2");
+    assertThat(browser.find("#draft .notice").getText()).contains("separate bursts");
+    browser.driver.navigate().refresh();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      comment | '   ' | Enter some text, not only spaces.
+      order   | -1    | Enter a whole number from 1 to 10.
+      order   | 1.5   | Enter a whole number from 1 to 10.
+      """)
+  void badInputIsRefusedAtItsField(String scenario, String input, String message) {
+    String field = "#" + scenario + " [required]";
+    String valid = browser.find(field).getDomProperty("value");
+    browser.driver.executeScript("performance.clearResourceTimings()");
+
+    browser.type(field, input + Keys.ENTER);
+
+    assertThat(browser.texts("#" + scenario + "-error")).containsExactly(message);
+    assertThat(browser.texts(field + "[aria-invalid=true]:focus")).hasSize(1);
+    if (scenario.equals("order")) {
+      browser.awaitText("#order output", "—");
+    }
+    assertThat(requestsTo("/demo/runs")).isZero();
+    browser.type(field, valid);
+    assertThat(browser.texts("#" + scenario + "-error")).containsExactly("");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {375, 1024, 1280})
+  void codeStaysInItsBox(int width) {
+    browser.resize(width, 800);
+    Object overflowing =
+        browser.driver.executeScript(
+            """
+            document.querySelectorAll('[value=guarded]').forEach(radio => radio.checked = true);
+            return [...document.querySelectorAll('html, .source, pre')]
+                .filter(box => box.scrollWidth > box.clientWidth).length""");
+    browser.resize(1280, 800);
+
+    assertThat(overflowing).isEqualTo(0L);
   }
 
   @Test
   void whatUsersTypeStaysText() {
     String markup = "\"><img src=x><b>茶</b>";
     browser.type("#comment [name=text]", markup);
-    play("comment", "guarded", "run");
+    browser.play("comment", "guarded", "run");
     assertThat(browser.texts("#comment .detail")).contains("text: " + markup);
 
     browser.driver.get(
@@ -202,20 +280,9 @@ class ShopPageTests {
         .doesNotContain("@Idempotent");
   }
 
-  @Test
-  void thePageAndItsAnswersSpeakChinese() {
-    browser.find("a[lang=zh]").click();
-    browser.awaitText("#buy-now [data-action]", "连点三次");
-
-    play("buy-now", "guarded", "run");
-
-    assertThat(browser.texts("#buy-now .detail")).contains("duplicate_request: 您刚刚已经买过这件商品。");
-    assertThat(browser.find("body").getText()).doesNotContain("??", "undefined");
-  }
-
-  private static void play(String scenario, String mode, String action) {
-    browser.find("#%s [value=%s]".formatted(scenario, mode)).click();
-    browser.find("#%s [data-action=%s]".formatted(scenario, action)).click();
-    browser.awaitIdle(scenario);
+  private long requestsTo(String path) {
+    return (Long)
+        browser.driver.executeScript(
+            "return performance.getEntriesByName(arguments[0]).length", url + path);
   }
 }

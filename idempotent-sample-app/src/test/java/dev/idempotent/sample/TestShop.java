@@ -1,6 +1,9 @@
 package dev.idempotent.sample;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.idempotent.servers.RedisServer;
+import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -28,6 +31,13 @@ record TestShop(ConfigurableApplicationContext context) implements AutoCloseable
             "--spring.data.redis.url=redis://" + RedisServer.shared().address(),
             "--idempotent.store-timeout=20s");
     return Stream.concat(common, Stream.of(settings)).toArray(String[]::new);
+  }
+
+  /** Deletes the keys that match a pattern from the shared Redis. There must be some. */
+  static void loseKeys(String pattern) {
+    RedisServer redis = RedisServer.shared();
+    List<String> keys = redis.cli("KEYS", "idem:shop:" + pattern).lines().toList();
+    assertThat(keys).isNotEmpty().allMatch(key -> redis.cli("DEL", key).equals("1"));
   }
 
   int port() {

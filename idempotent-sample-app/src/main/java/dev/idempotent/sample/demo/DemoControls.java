@@ -5,6 +5,7 @@ import java.util.UUID;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.support.GeneratedKeyHolder;
 import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -35,8 +36,8 @@ class DemoControls {
     return new Run(userId, Objects.requireNonNull(productId.getKey()).longValue());
   }
 
-  @DeleteMapping("/redis-keys")
-  Lost loseRedisKeys() {
-    return new Lost(store.loseKeys());
+  @DeleteMapping("/refund-keys/{refundId}")
+  Lost loseRefundKey(@PathVariable String refundId) {
+    return new Lost(store.lose("approve-refund:" + refundId) ? 1 : 0);
   }
 }

@@ -16,7 +16,7 @@ record Scenario(
         new Scenario(
             "1",
             "order",
-            List.of("double-click", "script"),
+            List.of("double-click", "script", "careful"),
             List.of(
                 place,
                 resource("static/habits.js", " whileSending("),
@@ -25,12 +25,14 @@ record Scenario(
         of("2", "failure", "place", place, method("order/Orders", "place")),
         of("3", "slow", "engrave", method("engraving/EngravingController", "engrave")),
         of("4", "payment", "pay", method("payment/PaymentController", "pay")),
-        of(
+        new Scenario(
             "5",
             "checkout",
-            "submit",
-            method("checkout/CheckoutController", "show"),
-            method("checkout/CheckoutController", "submit")),
+            List.of("run"),
+            List.of(
+                method("checkout/CheckoutController", "submit"),
+                method("checkout/CheckoutController", "start")),
+            method("demo/UnguardedCheckout", "submit")),
         of("6a", "buy-now", "buy", method("buynow/BuyNowController", "buy")),
         of("6b", "comment", "post", method("comment/CommentController", "post")),
         of("6c", "draft", "save", method("draft/DraftController", "save")),

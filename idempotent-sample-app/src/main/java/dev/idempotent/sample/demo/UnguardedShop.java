@@ -5,7 +5,6 @@ import dev.idempotent.sample.callback.PaymentCallbackController;
 import dev.idempotent.sample.card.NewPayment;
 import dev.idempotent.sample.card.Payments;
 import dev.idempotent.sample.card.Provider;
-import dev.idempotent.sample.checkout.CheckoutForm;
 import dev.idempotent.sample.comment.Comment;
 import dev.idempotent.sample.comment.Comments;
 import dev.idempotent.sample.coupon.CouponClaim;
@@ -28,16 +27,13 @@ import jakarta.validation.Valid;
 import java.util.UUID;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.servlet.ModelAndView;
 
 /**
  * What the page's "Unguarded" switch calls: the shop's endpoints as they would be written with no
@@ -94,18 +90,6 @@ class UnguardedShop {
   @ResponseStatus(HttpStatus.CREATED)
   Receipt pay(@Valid @RequestBody Payment payment) {
     return Receipt.issue(payment, wallets.debit(payment.userId(), payment.amount()));
-  }
-
-  @GetMapping("/checkout")
-  ModelAndView show(@RequestParam String userId, @RequestParam long productId) {
-    return new ModelAndView("checkout").addObject(new CheckoutForm(userId, "—", productId, 1));
-  }
-
-  // No token, and the order is numbered only when the form arrives.
-  @PostMapping("/checkout")
-  ModelAndView submit(@Valid CheckoutForm form) {
-    var order = NewOrder.numbered(form.userId(), form.productId(), form.quantity());
-    return new ModelAndView("redirect:/checkout/" + orders.place(order).id());
   }
 
   @PostMapping("/api/buy-now")

@@ -4,6 +4,7 @@ import dev.idempotent.sample.BusinessException;
 import dev.idempotent.sample.product.Products;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -49,6 +50,13 @@ public class Orders {
         .query(Order.class)
         .optional()
         .orElseThrow(() -> new BusinessException(HttpStatus.NOT_FOUND, "no_such_order"));
+  }
+
+  public Optional<Order> find(String userId, String orderId) {
+    return jdbc.sql("select * from orders where user_id = ? and order_id = ?")
+        .params(userId, orderId)
+        .query(Order.class)
+        .optional();
   }
 
   public List<Order> of(String userId) {
