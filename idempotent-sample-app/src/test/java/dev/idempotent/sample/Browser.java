@@ -50,6 +50,7 @@ final class Browser {
                 "--disable-sync",
                 "--disable-dev-shm-usage",
                 "--disable-features=BackForwardCache",
+                "--accept-lang=en",
                 "--user-data-dir=" + Scratch.directory("chromium"));
     if (Programs.isRoot()) {
       options.addArguments("--no-sandbox");
@@ -130,6 +131,11 @@ final class Browser {
   }
 
   static void until(Runnable assertion) {
-    await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50)).atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(assertion::run);
+    await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50))
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .untilAsserted(assertion::run);
   }
 }

@@ -36,8 +36,8 @@ class CheckoutPageTests {
     browser.driver.executeScript(
         """
         const form = document.forms[0];
-        fetch('/checkout', {method: 'POST', body: new URLSearchParams(new FormData(form)), keepalive: true});
-        form.querySelector('button').click()""");
+        fetch('/checkout', {method: 'POST', body: new URLSearchParams(new FormData(form))})
+            .then(() => form.querySelector('button').click())""");
 
     browser.awaitText("h1", THANKS);
     assertThat(shop.stock(customer)).isEqualTo(19);
@@ -77,6 +77,7 @@ class CheckoutPageTests {
 
     browser.driver.navigate().back();
     voidOpenForms();
+    TestShop.loseKeys("submit-token:*");
     submitAndAwait("h1", THANKS);
 
     assertThat(browser.find(".notice").getText()).contains("placed already");
@@ -88,12 +89,11 @@ class CheckoutPageTests {
   void eachErrorStandsAtItsFieldAndCanBeCorrected(String mode) {
     open(mode + "/checkout?userId=&productId=" + customer.productId());
 
+    submitAndAwait("label:has(#userId) + .error", "Enter a customer, such as u1.");
+    browser.type("[name=userId]", customer.userId());
     browser.type("[name=quantity]", "1.5");
     assertThat(browser.texts("output")).containsExactly("—");
-    submitAndAwait("label:has(#userId) + .error", "Enter a customer, such as u1.");
-    assertThat(browser.texts("label:has(#quantity) + .error"))
-        .containsExactly("Enter a whole number, 1 or more.");
-    browser.type("[name=userId]", customer.userId());
+    submitAndAwait("label:has(#quantity) + .error", "Enter a whole number, 1 or more.");
     browser.type("[name=quantity]", "21");
     submitAndAwait("label:has(#quantity) + .error", "There is not enough stock.");
     browser.type("[name=quantity]", "2");

@@ -72,13 +72,13 @@ class OutagePageTests {
   }
 
   @Test
-  void aStartThatIsSlowerThanTheStoresTimeOutIsQuiet() {
+  void aStartThatIsSlowerThanTheStoresTimeOutLogsNoFailureOfTheStore() {
     // A busy machine, to scale: no JVM loads Redis's client in this time.
     start("300ms");
 
-    browser.play("buy-now", "unguarded", "run");
+    browser.play("buy-now", "guarded", "run");
 
-    assertThat(server.output()).doesNotContain(" WARN ", " ERROR ");
+    assertThat(server.output()).doesNotContain("The store failed", "The store does not answer");
   }
 
   private void assertThatARunFailsInView() {

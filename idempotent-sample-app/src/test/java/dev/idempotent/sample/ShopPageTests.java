@@ -39,7 +39,6 @@ class ShopPageTests {
       order    | double-click | stock     | 18     | 19     | 201 409
       order    | script       | stock     | 10     | 19     | 201 409 409 409 409 409 409 409 409 409
       failure  | run          | stock     | 10     | 35     | 422 200 201 409
-      slow     | run          | stock     | 18     | 19     | 201 409
       payment  | run          | balance   | 37.00  | 81.00  | lost 201 422
       checkout | run          | stock     | 18     | 19     | 200 200 200
       buy-now  | run          | stock     | 17     | 19     | 201 409 409
@@ -69,6 +68,12 @@ class ShopPageTests {
     assertThat(browser.texts("#" + scenario + " .guarded .wrong")).isEmpty();
     assertThat(browser.texts("#" + scenario + " .timeline .status"))
         .containsExactlyInAnyOrder(statuses.split(" "));
+  }
+
+  @Test
+  @Tag("long")
+  void slowWorkIsDoneTwiceUnguardedAndOnceGuarded() {
+    theDuplicateHappensUnguardedAndIsStoppedGuarded("slow", "run", "stock", "18", "19", "201 409");
   }
 
   @Test
@@ -174,7 +179,8 @@ class ShopPageTests {
   }
 
   @Test
-  void aDraftTypedInTwoTabsIsWrittenOnceInEach() {
+  @Tag("long")
+  void aDraftTypedInTwoTabsIsWrittenOnceInEachOrExplained() {
     String first = browser.driver.getWindowHandle();
     browser.driver.switchTo().newWindow(WindowType.TAB).get(url + "/?lang=en");
     String second = browser.driver.getWindowHandle();

@@ -36,8 +36,8 @@ import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
 /**
- * What the page's "Unguarded" switch calls: the shop's endpoints as they would be written with no
- * thought for duplicates, on the same services and tables.
+ * What the page's "Unguarded" switch calls: the shop's API as it would be written with no thought
+ * for duplicates, on the same services and tables.
  */
 @RestController
 @RequestMapping("/unguarded")
