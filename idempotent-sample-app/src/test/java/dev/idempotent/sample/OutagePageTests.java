@@ -43,6 +43,8 @@ class OutagePageTests {
       assertThat(browser.awaitFailure(scenario)).as(scenario).isEqualTo(NO_REDIS);
     }
     assertThat(browser.texts(".status")).contains("503").doesNotContain("lost");
+    browser.press("refund", "unguarded", "lose-keys");
+    assertThat(browser.awaitFailure("refund")).startsWith("Redis is not answering");
     browser.driver.get(shop.url() + customer.checkoutPath());
     assertThat(browser.texts("h1")).containsExactly(NO_REDIS);
     assertThat(shop.stock(customer)).isEqualTo(20);

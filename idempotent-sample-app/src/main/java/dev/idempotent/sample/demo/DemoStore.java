@@ -3,6 +3,7 @@ package dev.idempotent.sample.demo;
 import dev.idempotent.sample.BusinessException;
 import dev.idempotent.store.IdempotencyStore;
 import java.util.Locale;
+import java.util.concurrent.CompletionException;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.http.HttpStatus;
@@ -30,9 +31,14 @@ class DemoStore {
 
   /** Deletes one key from Redis, as a failover might, and tells whether it was there. */
   boolean lose(String key) {
-    if (!kind.equals("redis")) {
+    IdempotencyStore redis = store.getIfAvailable();
+    if (redis == null || !kind.equals("redis")) {
       throw new BusinessException(HttpStatus.CONFLICT, "no_redis");
     }
-    return store.getObject().remove(prefix + key).join();
+    try {
+      return redis.remove(prefix + key).join();
+    } catch (CompletionException e) {
+      throw new BusinessException(HttpStatus.SERVICE_UNAVAILABLE, "redis_silent");
+    }
   }
 }
