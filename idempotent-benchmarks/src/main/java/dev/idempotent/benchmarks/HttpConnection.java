@@ -21,7 +21,7 @@ final class HttpConnection implements Closeable {
   private final InputStream in;
 
   HttpConnection(int port) throws IOException {
-    socket = new Socket(InetAddress.getByName("127.0.0.1"), port);
+    socket = new Socket(InetAddress.getLoopbackAddress(), port);
     socket.setTcpNoDelay(true);
     socket.setSoTimeout(30_000);
     in = new BufferedInputStream(socket.getInputStream());

@@ -25,7 +25,9 @@ public final class Guard implements AutoCloseable {
   /** How many duplicates may wait at once, where that takes no request threads. */
   public static final int MAX_WAITERS = 10_000;
 
-  private final Ticker ticker;
+  private static final Duration WARM_UP = Duration.ofSeconds(5);
+
+private final Ticker ticker;
   private final Listeners listeners;
   private final TimedStore store;
   private final Holds holds;
@@ -205,7 +207,12 @@ public final class Guard implements AutoCloseable {
     return keys;
   }
 
-  /** Returns what holds a key; fails if the store does not answer in time. */
+  /** Reads a key, so that the first call finds the store connected. */
+public CompletableFuture<?> connect(String key) {
+return store.warmUp(key, ticker.now() + WARM_UP.toNanos()).thenCompose(warm -> find(key));
+}
+
+/** Returns what holds a key; fails if the store does not answer in time. */
   public CompletableFuture<Optional<Entry>> find(String key) {
     return keys.find(key);
   }

@@ -1,5 +1,7 @@
 package dev.idempotent.internal.guard;
 
+import java.util.concurrent.TimeUnit;
+
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
@@ -79,11 +81,11 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
   }
 
   /** Claims for a call that has already run, so it is never refused. */
-  CompletableFuture<Optional<Entry>> reclaim(String key, long owner, Duration hold) {
-    return closed
-        ? CompletableFuture.failedFuture(shutDown())
-        : limit("claim", key, send(() -> store.claim(key, owner, hold)));
-  }
+  CompletableFuture<Optional<Entry>> reclaim(String key, long owner, Duration hold, Runnable takeBack) {
+if (closed) { return CompletableFuture.failedFuture(shutDown()); }
+CompletableFuture<Optional<Entry>> sent = send(() -> store.claim(key, owner, hold));
+return takenBackIfFailed(limit("claim", key, sent), sent, takeBack);
+}
 
   private static <T> CompletableFuture<T> takenBackIfFailed(
       CompletableFuture<T> answer, CompletableFuture<T> sent, Runnable takeBack) {
@@ -156,7 +158,13 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
     return unlessRefused("find", key, () -> store.find(key));
   }
 
-  @Override
+  /** On a cold JVM, loading the client can take several time-outs. Nobody is told of those. */
+CompletableFuture<Boolean> warmUp(String key, long until) {
+return send(() -> store.find(key)).thenApply(found -> true).orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
+.exceptionallyCompose(failure -> Causes.match(failure, TimeoutException.class::isInstance) && ticker.now() - until < 0 ? warmUp(key, until) : CompletableFuture.completedFuture(false));
+}
+
+@Override
   public CompletableFuture<Boolean> remove(String key) {
     return unlessRefused("remove", key, () -> store.remove(key));
   }

@@ -95,11 +95,9 @@ final class Faults {
 
   /** Offers the store more claims than it can serve, for longer than a lease. */
   private void overload() {
-    // A guard always lets a few dozen claims through, so only a fast store can stand a large
-    // excess.
-    // Such a history is costly, and therefore rare.
+    // Each guard lets 128 claims through however slow the store is, so only a fast store can stand a large excess. Such a history is costly, and therefore rare.
     boolean fast = scheduler.chance(0.1);
-    long service = fast ? 2 * MS : 20 * MS;
+    long service = fast ? MS : 20 * MS;
     long time = scheduler.between(SECOND, 2 * SECOND);
     long end = scheduler.now() + time;
 

@@ -1,5 +1,7 @@
 package dev.idempotent.spring.simulation;
 
+import dev.idempotent.internal.guard.StoreFullException;
+
 import static dev.idempotent.spring.simulation.Scheduler.MS;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -108,7 +110,7 @@ final class SimulatedStore {
       scheduler.saw(Sight.STORE_FULL);
       scheduler.trace(() -> "  store: claim of " + sender + " -> full");
       return new Claimed(
-          CompletableFuture.failedFuture(new Network.Broken("The store is full")), null);
+          CompletableFuture.failedFuture(new StoreFullException(new Network.Broken("OOM"))), null);
     }
     CompletableFuture<Optional<Entry>> answer = data.claim(key, owner, hold);
     Optional<Entry> found = answer.join();

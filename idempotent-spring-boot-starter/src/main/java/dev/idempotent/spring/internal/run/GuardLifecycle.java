@@ -39,8 +39,7 @@ final class GuardLifecycle implements SmartLifecycle {
   public void start() {
     running = true;
     try {
-      // On a cold JVM, loading the client's classes can use up the first attempt.
-      guard.find(prefix).exceptionallyCompose(first -> guard.find(prefix)).join();
+      guard.connect(prefix).join();
     } catch (CompletionException failure) {
       LOG.warn(
           "The store does not answer, so guarded calls follow on-store-failure until it does: "
