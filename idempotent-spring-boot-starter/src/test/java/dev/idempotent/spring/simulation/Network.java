@@ -97,6 +97,7 @@ final class Network {
     private final Instance from;
     private final boolean isClaim;
     private final Command<T> command;
+private boolean replied;
 
     Trip(Instance from, boolean isClaim, Command<T> command) {
       this.from = from;
@@ -133,8 +134,7 @@ final class Network {
     }
 
     private void serve(long back) {
-      CompletableFuture<T> result = command.apply(answer.isDone());
-      if (back != NO_REPLY) {
+      CompletableFuture<T> result = command.apply(replied || answer.isDone()); if (back != NO_REPLY) { replied = true;
         result.whenComplete(
             (value, failure) ->
                 from.after(

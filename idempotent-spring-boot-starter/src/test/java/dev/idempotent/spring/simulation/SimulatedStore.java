@@ -238,7 +238,7 @@ final class SimulatedStore {
     }
 
     @Override
-    public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
+    public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) { changes.stream().filter(change -> change.state() == null).forEach(this::givenUp);
       List<CompletableFuture<Boolean>> answers =
           sendAll(
               changes,
@@ -253,7 +253,13 @@ final class SimulatedStore {
       return answers;
     }
 
-    private <I, T> List<CompletableFuture<T>> sendAll(
+    /** A batch that frees its keys in order to wait may later run without them. */
+private void givenUp(Change release) {
+Request sender = senders.get(release.key());
+if (sender != null && !sender.decided && sender.found != null && sender.found.owner == release.owner()) { sender.found = null; }
+}
+
+private <I, T> List<CompletableFuture<T>> sendAll(
         List<I> items, Function<I, String> name, boolean isClaim, BiFunction<I, Boolean, T> each) {
       List<CompletableFuture<T>> answers = new ArrayList<>(items.size());
       if (!batches || items.size() == 1) {
