@@ -160,7 +160,9 @@ abstract class BrokerContract {
     assertDrained("extra");
   }
 
-  @Test @Tag("long") void messagesSentThreeTimesLeaveOneRowEachThoughAConsumerDiesAndRedisFreezes() throws Exception {
+  @Test
+  @Tag("long")
+  void messagesSentThreeTimesLeaveOneRowEachThoughAConsumerDiesAndRedisFreezes() throws Exception {
     String payments = named("payments");
     try (ChildJvm victim = consumer("stall-at=100");
         ChildJvm survivor = consumer("stall-at=0")) {

@@ -80,7 +80,8 @@ class OutagePageTests {
 
     browser.play("buy-now", "guarded", "run");
 
-    assertThat(server.output()).doesNotContain("The store failed", "The store does not answer", "Failed to introspect");
+    assertThat(server.output())
+        .doesNotContain("The store failed", "The store does not answer", "Failed to introspect");
   }
 
   private void assertThatARunFailsInView() {

@@ -27,7 +27,7 @@ public final class Guard implements AutoCloseable {
 
   private static final Duration WARM_UP = Duration.ofSeconds(5);
 
-private final Ticker ticker;
+  private final Ticker ticker;
   private final Listeners listeners;
   private final TimedStore store;
   private final Holds holds;
@@ -208,11 +208,11 @@ private final Ticker ticker;
   }
 
   /** Reads a key, so that the first call finds the store connected. */
-public CompletableFuture<?> connect(String key) {
-return store.warmUp(key, ticker.now() + WARM_UP.toNanos()).thenCompose(warm -> find(key));
-}
+  public CompletableFuture<?> connect(String key) {
+    return store.warmUp(key, ticker.now() + WARM_UP.toNanos()).thenCompose(warm -> find(key));
+  }
 
-/** Returns what holds a key; fails if the store does not answer in time. */
+  /** Returns what holds a key; fails if the store does not answer in time. */
   public CompletableFuture<Optional<Entry>> find(String key) {
     return keys.find(key);
   }

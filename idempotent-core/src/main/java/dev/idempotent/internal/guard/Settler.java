@@ -85,15 +85,17 @@ final class Settler {
   }
 
   /** Releases a claim that may have landed although its call did not get it. */
-void takeBack(String key, long owner) {
-retryStray(Change.release(key, owner), TAKE_BACK_FOR);
-}
+  void takeBack(String key, long owner) {
+    retryStray(Change.release(key, owner), TAKE_BACK_FOR);
+  }
 
-/** Ends a claim that may have landed after it was given up. */
-private void retryStray(Change change, Duration hold) {
-// An outage makes one of these for each call; they must not crowd out real outcomes.
-if (retryCount.get() < MAX_RETRIES / 2) { retry(open(change, hold, () -> false, () -> {})); }
-}
+  /** Ends a claim that may have landed after it was given up. */
+  private void retryStray(Change change, Duration hold) {
+    // An outage makes one of these for each call; they must not crowd out real outcomes.
+    if (retryCount.get() < MAX_RETRIES / 2) {
+      retry(open(change, hold, () -> false, () -> {}));
+    }
+  }
 
   /** Returns how the key's last call here ended, if the store has not confirmed that yet. */
   @Nullable Change unwritten(String key) {

@@ -1,7 +1,5 @@
 package dev.idempotent.internal.guard;
 
-import java.util.concurrent.TimeUnit;
-
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
@@ -12,6 +10,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -81,11 +80,14 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
   }
 
   /** Claims for a call that has already run, so it is never refused. */
-  CompletableFuture<Optional<Entry>> reclaim(String key, long owner, Duration hold, Runnable takeBack) {
-if (closed) { return CompletableFuture.failedFuture(shutDown()); }
-CompletableFuture<Optional<Entry>> sent = send(() -> store.claim(key, owner, hold));
-return takenBackIfFailed(limit("claim", key, sent), sent, takeBack);
-}
+  CompletableFuture<Optional<Entry>> reclaim(
+      String key, long owner, Duration hold, Runnable takeBack) {
+    if (closed) {
+      return CompletableFuture.failedFuture(shutDown());
+    }
+    CompletableFuture<Optional<Entry>> sent = send(() -> store.claim(key, owner, hold));
+    return takenBackIfFailed(limit("claim", key, sent), sent, takeBack);
+  }
 
   private static <T> CompletableFuture<T> takenBackIfFailed(
       CompletableFuture<T> answer, CompletableFuture<T> sent, Runnable takeBack) {
@@ -159,12 +161,19 @@ return takenBackIfFailed(limit("claim", key, sent), sent, takeBack);
   }
 
   /** On a cold JVM, loading the client can take several time-outs. Nobody is told of those. */
-CompletableFuture<Boolean> warmUp(String key, long until) {
-return send(() -> store.find(key)).thenApply(found -> true).orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
-.exceptionallyCompose(failure -> Causes.match(failure, TimeoutException.class::isInstance) && ticker.now() - until < 0 ? warmUp(key, until) : CompletableFuture.completedFuture(false));
-}
+  CompletableFuture<Boolean> warmUp(String key, long until) {
+    return send(() -> store.find(key))
+        .thenApply(found -> true)
+        .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
+        .exceptionallyCompose(
+            failure ->
+                Causes.match(failure, TimeoutException.class::isInstance)
+                        && ticker.now() - until < 0
+                    ? warmUp(key, until)
+                    : CompletableFuture.completedFuture(false));
+  }
 
-@Override
+  @Override
   public CompletableFuture<Boolean> remove(String key) {
     return unlessRefused("remove", key, () -> store.remove(key));
   }

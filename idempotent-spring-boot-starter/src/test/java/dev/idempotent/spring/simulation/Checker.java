@@ -164,8 +164,13 @@ final class Checker {
             : holder.effect == Effect.NONE && holder.outcome == Outcome.RELEASED
                 ? 0
                 : BACKGROUND_COMPLETION;
-    boolean beingRestored = holder.hasRun() && tenure.from > holder.endedAt && now - tenure.from < BACKGROUND_COMPLETION;
-if (now - holder.answeredAt > grace && !beingRestored && !isTroubled(holder.instance, now - WRITE_TIME)) {
+    boolean beingRestored =
+        holder.hasRun()
+            && tenure.from > holder.endedAt
+            && now - tenure.from < BACKGROUND_COMPLETION;
+    if (now - holder.answeredAt > grace
+        && !beingRestored
+        && !isTroubled(holder.instance, now - WRITE_TIME)) {
       scheduler.violated("A key is blocked by a call that is over: " + holder);
     }
   }

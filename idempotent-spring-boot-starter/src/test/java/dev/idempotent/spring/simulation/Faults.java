@@ -95,7 +95,8 @@ final class Faults {
 
   /** Offers the store more claims than it can serve, for longer than a lease. */
   private void overload() {
-    // Each guard lets 128 claims through however slow the store is, so only a fast store can stand a large excess. Such a history is costly, and therefore rare.
+    // Each guard lets 128 claims through however slow the store is, so only a fast store can stand
+    // a large excess. Such a history is costly, and therefore rare.
     boolean fast = scheduler.chance(0.1);
     long service = fast ? MS : 20 * MS;
     long time = scheduler.between(SECOND, 2 * SECOND);

@@ -97,7 +97,7 @@ final class Network {
     private final Instance from;
     private final boolean isClaim;
     private final Command<T> command;
-private boolean replied;
+    private boolean replied;
 
     Trip(Instance from, boolean isClaim, Command<T> command) {
       this.from = from;
@@ -134,7 +134,9 @@ private boolean replied;
     }
 
     private void serve(long back) {
-      CompletableFuture<T> result = command.apply(replied || answer.isDone()); if (back != NO_REPLY) { replied = true;
+      CompletableFuture<T> result = command.apply(replied || answer.isDone());
+      if (back != NO_REPLY) {
+        replied = true;
         result.whenComplete(
             (value, failure) ->
                 from.after(

@@ -1,11 +1,10 @@
 package dev.idempotent.spring.simulation;
 
-import dev.idempotent.internal.guard.StoreFullException;
-
 import static dev.idempotent.spring.simulation.Scheduler.MS;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.internal.guard.StoreFullException;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.Entry;
 import dev.idempotent.store.IdempotencyStore;
@@ -238,7 +237,8 @@ final class SimulatedStore {
     }
 
     @Override
-    public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) { changes.stream().filter(change -> change.state() == null).forEach(this::givenUp);
+    public List<CompletableFuture<Boolean>> updateAll(List<Change> changes) {
+      changes.stream().filter(change -> change.state() == null).forEach(this::givenUp);
       List<CompletableFuture<Boolean>> answers =
           sendAll(
               changes,
@@ -254,12 +254,17 @@ final class SimulatedStore {
     }
 
     /** A batch that frees its keys in order to wait may later run without them. */
-private void givenUp(Change release) {
-Request sender = senders.get(release.key());
-if (sender != null && !sender.decided && sender.found != null && sender.found.owner == release.owner()) { sender.found = null; }
-}
+    private void givenUp(Change release) {
+      Request sender = senders.get(release.key());
+      if (sender != null
+          && !sender.decided
+          && sender.found != null
+          && sender.found.owner == release.owner()) {
+        sender.found = null;
+      }
+    }
 
-private <I, T> List<CompletableFuture<T>> sendAll(
+    private <I, T> List<CompletableFuture<T>> sendAll(
         List<I> items, Function<I, String> name, boolean isClaim, BiFunction<I, Boolean, T> each) {
       List<CompletableFuture<T>> answers = new ArrayList<>(items.size());
       if (!batches || items.size() == 1) {
