@@ -134,7 +134,10 @@ final class Checker {
       return null;
     }
     long renewalDue = tenure.writtenAt + Math.min(holder.hold(), SILENCE) / 3;
-    // Overload alone excuses nothing, but it leaves no time to make up for a fault.
+    if (store.network.server.clogged.touch(tenure.until, tenure.until)) {
+      return Sight.SECOND_RUN_AFTER_OUTAGE;
+    }
+    // Other overload excuses nothing, but it leaves no time to make up for a fault.
     boolean cutOff =
         overload.touch(tenure.writtenAt, tenure.until)
             ? instance.hits.touch(tenure.writtenAt - TIMEOUT, tenure.until)

@@ -5,9 +5,16 @@ import java.util.Deque;
 
 /** A server's capacity. While it is slow, it serves one command at a time, in order of arrival. */
 final class Server {
+  /** Three guards, each with 128 claims under way beyond those that were answered lately. */
+  private static final int BOUNDED_BACKLOG = 600;
+
+  private static final long LONG_WAIT = 500 * Scheduler.MS;
 
   /** When it was slow, or had a backlog. */
   final Spans busy = new Spans();
+
+  /** When a write waited long behind claims that the guards had sent within their bound. */
+  final Spans clogged = new Spans();
 
   private final Scheduler scheduler;
   private final boolean claimsFirst;
@@ -16,6 +23,8 @@ final class Server {
   private long slowUntil;
   private long service;
   private boolean serving;
+  private int claimsAccepted;
+  private int claimsServed;
 
   Server(Scheduler scheduler, boolean claimsFirst) {
     this.scheduler = scheduler;
@@ -29,7 +38,22 @@ final class Server {
   }
 
   void accept(boolean isClaim, Runnable command) {
-    (isClaim && claimsFirst ? ahead : queue).add(command);
+    long since = scheduler.now();
+    int claimsBefore = claimsAccepted;
+    boolean bounded = claimsBefore - claimsServed <= BOUNDED_BACKLOG;
+    claimsAccepted += isClaim ? 1 : 0;
+    (isClaim && claimsFirst ? ahead : queue)
+        .add(
+            () -> {
+              if (isClaim) {
+                claimsServed++;
+              } else if (bounded
+                  && claimsServed <= claimsBefore
+                  && scheduler.now() - since > LONG_WAIT) {
+                clogged.add(since, scheduler.now());
+              }
+              command.run();
+            });
     if (!serving) {
       serve();
     }

@@ -14,6 +14,7 @@ import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.Claim;
 import dev.idempotent.internal.guard.Ending;
 import dev.idempotent.internal.guard.Guard;
+import dev.idempotent.internal.guard.NotSentException;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.internal.guard.Outcome;
 import dev.idempotent.servers.DatabaseServer;
@@ -115,6 +116,35 @@ class JdbcPressureTest {
 
       assertRefused("request_in_progress", () -> orders.call("1", () -> "ran"));
       proxy.resume();
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aBlackHoleIsRefusedAtOnceAndLeftWithoutAnyCall() {
+    DatabaseServer server = DatabaseServer.postgres().newDatabase();
+    try (TcpProxy proxy = TcpProxy.to(server.host(), server.port());
+        ConfigurableApplicationContext app =
+            new Engine.Db(
+                    server.jdbcUrl().replace(":" + server.port(), ":" + proxy.port()),
+                    server.username())
+                .app()
+                .withoutRedis()
+                .properties("idempotent.store=jdbc", "idempotent.store-timeout=2s")
+                .start()) {
+      IdempotentOperation orders = app.getBean(Idempotency.class).operation("orders");
+      proxy.silence();
+
+      List.of("1", "2", "3")
+          .forEach(key -> assertRefused("store_unavailable", () -> orders.call(key, () -> "ran")));
+      assertThat(assertRefused("store_unavailable", () -> orders.call("4", () -> "ran")))
+          .hasRootCauseInstanceOf(NotSentException.class);
+
+      proxy.resume();
+      long back = System.nanoTime();
+      await().atMost(Duration.ofMinutes(1)).until(app.getBean(Guard.class)::isStoreAvailable);
+      System.out.println("JDBC: served again after " + Duration.ofNanos(System.nanoTime() - back));
+      assertThat(orders.call("4", () -> "ran")).isEqualTo("ran");
     }
   }
 

@@ -84,7 +84,9 @@ class RedisPressureTest {
     assertThat(available.value()).isZero();
 
     proxy.resume();
+    long back = System.nanoTime();
     await("recovery without any call").atMost(PATIENCE).until(() -> available.value() == 1);
+    System.out.println("Redis: served again after " + Duration.ofNanos(System.nanoTime() - back));
     orders.place("4", count);
     assertThat(runs).hasValue(1);
   }
