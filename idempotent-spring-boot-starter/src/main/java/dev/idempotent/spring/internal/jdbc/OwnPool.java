@@ -19,8 +19,9 @@ final class OwnPool extends HikariDataSource {
 
   private OwnPool(HikariDataSource original, int size, Duration timeout) {
     this.original = original;
-    // Past the statement time-out, so that it ends only a wait for a server that is gone.
-    this.networkTimeoutMillis = (int) Math.min(timeout.toMillis() + 2_000, Integer.MAX_VALUE);
+    // Just past the statement time-out, so that a dead connection soon frees its thread.
+    long wholeSeconds = timeout.plusMillis(999).toSeconds();
+    this.networkTimeoutMillis = (int) Math.min(wholeSeconds * 1_000 + 300, Integer.MAX_VALUE);
     original.copyStateTo(this);
     setPoolName(original.getPoolName() == null ? null : original.getPoolName() + "-idempotent");
     setMaximumPoolSize(size);
