@@ -16,7 +16,7 @@
   <properties>
     <module.name>dev.idempotent.spring</module.name>
     <!-- Many tests wait for a server, so two JVMs are quicker even on two cores. -->
-    <forkCount>2</forkCount>
+    <forkCount>3</forkCount>
   </properties>
 
   <dependencies>

@@ -1,5 +1,7 @@
 package dev.idempotent.faults;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.faults.CardChecker.Payment;
@@ -7,6 +9,7 @@ import dev.idempotent.faults.Checker.Verdict;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class FaultRunTest {
 
   @Test

@@ -61,7 +61,12 @@ public final class Claim implements Admission {
         });
   }
 
-  /** Returns whether {@link #found} was told of an earlier call. */
+  /** Keeps the end of this call from writing its key again, should that be gone by then. */
+public void leaveIfGone() {
+if (hold != null) { hold.leaveIfGone(); }
+}
+
+/** Returns whether {@link #found} was told of an earlier call. */
   public boolean isDuplicate() {
     return found != null;
   }

@@ -62,7 +62,7 @@ final class Holds {
     // In this order, since a call that ends is unwritten before it stops running.
     running.stream()
         .filter(hold -> hold.call.key().equals(key))
-        .forEach(hold -> hold.forgotten = true);
+        .forEach(Hold::leaveIfGone);
     settler.forget(key);
   }
 
@@ -110,7 +110,7 @@ final class Holds {
     private volatile long renewAt;
     private volatile boolean renewing;
     private volatile boolean ended;
-    private volatile boolean forgotten;
+    private volatile boolean restorable = true;
 
     private Hold(Call call, boolean former, long random) {
       this.call = call;
@@ -146,7 +146,9 @@ final class Holds {
           });
     }
 
-    CompletableFuture<?> end(Fate fate, byte[] receipt) {
+    void leaveIfGone() { restorable = false; }
+
+CompletableFuture<?> end(Fate fate, byte[] receipt) {
       return end(fate, receipt, false);
     }
 
@@ -180,7 +182,7 @@ final class Holds {
               change,
               call.operation().hold(),
               urgency,
-              () -> !forgotten && !recorded,
+              () -> restorable && !recorded,
               this::reportLost);
       running.remove(this);
       return written;
