@@ -15,7 +15,7 @@
 
   <properties>
     <module.name>dev.idempotent.spring</module.name>
-    <!-- Many tests wait for a server, so two JVMs are quicker even on two cores. -->
+    <!-- Many tests wait for a server, so three JVMs are quicker even on two cores. -->
     <forkCount>3</forkCount>
   </properties>
 

@@ -1,5 +1,8 @@
 package dev.idempotent.benchmarks;
 
+import java.util.Set;
+import java.util.HashSet;
+
 import static java.util.Objects.requireNonNull;
 
 import java.lang.management.CompilationMXBean;
@@ -29,6 +32,7 @@ final class Rounds {
 
   static final int COUNT = Integer.getInteger("rounds", 9);
   private static final int MAX_WARM_UP = 12;
+  private static final Set<String> WARM = new HashSet<>();
 
   private final Map<String, List<RunResult>> results = new HashMap<>();
 
@@ -37,7 +41,7 @@ final class Rounds {
     Rounds rounds = new Rounds();
     List<String> order = new ArrayList<>(List.of(benchmarks));
     // Beside 64 busy threads the compiler would hardly get its turn.
-    warmUp(mode, 4, order);
+    warmUp(mode, 4, order.stream().filter(WARM::add).toList());
     warmUp(mode, threads, order);
     for (int round = 0; round < COUNT; round++) {
       for (String benchmark : order) {
