@@ -25,6 +25,11 @@ public final class Causes {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_DEPTH);
   }
 
+  /** Returns those of them that have this type. */
+  public static <T> Stream<T> ofType(Throwable failure, Class<T> type) {
+    return of(failure).filter(type::isInstance).map(type::cast);
+  }
+
   /**
    * Returns whether the exception or one of its causes is as wanted. What made a nested guard
    * refuse says nothing about this call's key, so the search does not go past a refusal.

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.jdbc;
 
+import java.util.concurrent.TimeUnit;
 import dev.idempotent.internal.guard.BlockingPool;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import java.sql.Connection;
@@ -77,6 +78,11 @@ final class Database implements AutoCloseable {
   /** The same for a call that has been admitted, ahead of all new work. */
   <T> CompletableFuture<T> submitUrgent(Work<T> work) {
     return threads.submitUrgent(() -> retrying(work));
+  }
+
+  /** Fails the answer if it has not come within the store's time-out. */
+  <T> CompletableFuture<T> inTime(CompletableFuture<T> answer) {
+    return answer.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** Tries again after a deadlock, or a conflict under a strict isolation level. */

@@ -33,7 +33,6 @@ final class DurableRecord {
   private final Database database;
   private final Duration life;
   private final @Nullable Duration resultLife;
-  private final Duration timeout;
   private final Row row;
   private final byte[] bareReceipt;
   private final ThreadTransaction transaction = ThreadTransaction.CURRENT;
@@ -45,7 +44,6 @@ final class DurableRecord {
     this.database = database;
     this.life = properties.jdbc().lifeOf(claim.call().operation());
     this.resultLife = properties.jdbc().resultRetention();
-    this.timeout = properties.storeTimeout();
     this.row = Row.durable(claim.call().key());
     this.bareReceipt = claim.call().receiptFor(null);
   }
@@ -135,9 +133,7 @@ final class DurableRecord {
         later ->
             Arrays.equals(later, bareReceipt)
                 ? CompletableFuture.completedFuture(false)
-                : database
-                    .submitUrgent(keeping(later))
-                    .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
+                : database.inTime(database.submitUrgent(keeping(later))));
   }
 
   /** Leaves the row to the transaction: if the exception lets the writes commit, it commits too. */

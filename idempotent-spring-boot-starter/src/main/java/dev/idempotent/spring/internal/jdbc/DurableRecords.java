@@ -64,7 +64,6 @@ final class DurableRecords implements Durability, Ledger {
   public @Nullable Object record(Claim claim, ThrowingWork method, BooleanSupplier leftOut)
       throws Throwable {
     Operation operation = claim.call().operation();
-
     Database database = Objects.requireNonNull(byOperation.get(operation.name()));
     return new DurableRecord(claim, database, properties).around(method, leftOut);
   }
@@ -81,12 +80,9 @@ final class DurableRecords implements Durability, Ledger {
 
   @Override
   public CompletableFuture<Optional<Entry>> find(String key) {
-    return inTime(
-        databasesOf(key)
+    return inTime(StoredKeys.first(databasesOf(key)
             .map(db -> db.submit(connection -> db.table.find(connection, Row.durable(key))))
-            .reduce(
-                completedFuture(Optional.empty()),
-                (one, other) -> one.thenCombine(other, (a, b) -> a.or(() -> b))));
+            ));
   }
 
   @Override
@@ -173,7 +169,7 @@ final class DurableRecords implements Durability, Ledger {
     return inTime(StoredKeys.any(databasesOf(key).map(change)));
   }
 
-  /** Keys of other operations cost no connection. A needless look does no harm. */
+  /** Only operations whose name occurs in the key are asked. A false match costs just a query. */
   private Stream<Database> databasesOf(String key) {
     return byOperation.entrySet().stream()
         .filter(operation -> key.contains(Keys.part(operation.getKey())))

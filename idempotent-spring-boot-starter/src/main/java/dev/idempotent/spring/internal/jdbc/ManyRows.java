@@ -81,17 +81,9 @@ final class ManyRows {
     String one =
         "(%s%s, X'', %s, %s + %s, ?, ?)"
             .formatted(start, owner, dialect.now, dialect.now, ttl.toMillis());
-    try {
-      return write(
-          dialect.insertIfAbsent.formatted(into + "VALUES " + times(rows, one)),
+    return table.updateUnlessTaken(connection, dialect.insertIfAbsent.formatted(into + "VALUES " + times(rows, one)),
           rows.stream().flatMap(row -> Stream.of(row.id(), row.key())).toArray());
-    } catch (SQLException failure) {
-      if (dialect == Dialect.H2 && Dialect.isDuplicateKey(failure)) {
-        return 0;
-      }
-      throw failure;
     }
-  }
 
   /** Like {@link Table#rewrite}. Returns whether it has changed every row. */
   boolean rewrite(List<Row> rows, State from, State to, Duration ttl) throws SQLException {
@@ -156,9 +148,7 @@ final class ManyRows {
   }
 
   private int write(String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = table.prepare(connection, sql, values)) {
-      return statement.executeUpdate();
-    }
+    return table.update(connection, sql, values);
   }
 
   private static String times(List<Row> rows, String text) {

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.jdbc;
 
+import java.util.function.Function;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.internal.guard.Guard;
@@ -75,50 +76,30 @@ public final class OperationRecords implements Ledger {
 
   @Override
   public CompletableFuture<Optional<Entry>> find(String key) {
-    return candidates(key)
-        .map(
-            records ->
-                records.submit(connection -> records.tables.find(connection, Row.operation(key))))
-        .reduce(
-            completedFuture(Optional.empty()),
-            (one, other) -> one.thenCombine(other, (a, b) -> a.or(() -> b)))
+    return StoredKeys.first(candidates(key).map(records -> rowOf(records, key))
+        )
         .thenApply(row -> row.map(OperationRow::entry));
   }
 
   @Override
   public CompletableFuture<Boolean> remove(String key) {
-    return StoredKeys.any(
-        candidates(key)
-            .map(
-                records ->
-                    records.submit(
-                        connection -> records.tables.delete(connection, Row.operation(key)))));
+    return change(key, records -> records.submit(connection -> records.tables.delete(connection, Row.operation(key))));
   }
 
   @Override
   public CompletableFuture<Boolean> markDone(String key) {
-    return StoredKeys.any(
-        candidates(key)
-            .map(
-                records ->
-                    records
-                        .submit(connection -> records.tables.find(connection, Row.operation(key)))
+    return change(key, records -> rowOf(records, key)
                         .thenCompose(
                             found ->
                                 found
                                     .filter(row -> row.stage() == OperationRow.Stage.UNFINISHED)
                                     .map(row -> records.close(key, row.request()))
-                                    .orElseGet(() -> completedFuture(false)))));
+                                    .orElseGet(() -> completedFuture(false))));
   }
 
   @Override
   public CompletableFuture<Boolean> erase(String key) {
-    return StoredKeys.any(
-        candidates(key)
-            .map(
-                records ->
-                    records.submit(
-                        connection -> records.tables.erase(connection, Row.operation(key).id()))));
+    return change(key, records -> records.submit(connection -> records.tables.erase(connection, Row.operation(key).id())));
   }
 
   @Override
@@ -131,6 +112,14 @@ public final class OperationRecords implements Ledger {
             .<Listing.Source>map(records -> at -> page(records, prefix, at))
             .toList(),
         cursor);
+  }
+
+  private static CompletableFuture<Optional<OperationRow>> rowOf(Operations records, String key) {
+    return records.submit(connection -> records.tables.find(connection, Row.operation(key)));
+  }
+
+  private CompletableFuture<Boolean> change(String key, Function<Operations, CompletableFuture<Boolean>> change) {
+    return StoredKeys.any(candidates(key).map(change));
   }
 
   private static CompletableFuture<Listing> page(
@@ -154,7 +143,7 @@ public final class OperationRecords implements Ledger {
         });
   }
 
-  /** Keys of other operations cost no connection. A needless look does no harm. */
+  /** Only operations whose name occurs in the key are asked. A false match costs just a query. */
   private Stream<Operations> candidates(String key) {
     return byName.entrySet().stream()
         .filter(operation -> key.contains(Keys.part(operation.getKey())))

@@ -67,7 +67,7 @@ final class OperationTables {
         });
   }
 
-  /** Sweeps a row whose time has come before it is shown, so that expiry does not wait. */
+  /** Sweeps the row first if it is due, so that an expired one is never returned. */
   Optional<OperationRow> find(Connection connection, Row row) throws SQLException {
     List<Map.Entry<OperationRow, Long>> found =
         query(
@@ -312,8 +312,6 @@ final class OperationTables {
   }
 
   private boolean update(Connection connection, String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = statements.prepare(connection, sql, values)) {
-      return statement.executeUpdate() > 0;
-    }
+    return statements.update(connection, sql, values) > 0;
   }
 }

@@ -23,7 +23,8 @@ public final class Operations {
   final Database database;
   final OperationTables tables;
   private final String name;
-  private final IdempotentProperties properties;
+  private final String keyPrefix;
+  private final Duration recoverAfter;
   private final Duration life;
   private final Duration resultLife;
 
@@ -35,7 +36,8 @@ public final class Operations {
     this.database = database;
     this.tables = tables;
     this.name = operation.name();
-    this.properties = properties;
+    this.keyPrefix = properties.keyPrefix();
+    this.recoverAfter = properties.recovery().after();
     this.life = properties.jdbc().lifeOf(operation);
     this.resultLife =
         Collections.min(
@@ -61,7 +63,7 @@ public final class Operations {
     write(
         connection ->
             tables.insert(
-                connection, Row.operation(key), name, request, properties.recovery().after()));
+                connection, Row.operation(key), name, request, recoverAfter));
   }
 
   /** The same, together with its first step. */
@@ -73,14 +75,14 @@ public final class Operations {
                 Row.operation(key),
                 name,
                 request,
-                properties.recovery().after(),
+                recoverAfter,
                 first));
   }
 
   /** Makes a finished call unfinished again; false if it has an answer by now, or is gone. */
   public boolean reopen(String key) {
     return write(
-        connection -> tables.reopen(connection, Row.operation(key), properties.recovery().after()));
+        connection -> tables.reopen(connection, Row.operation(key), recoverAfter));
   }
 
   /** Fails if another holder has recorded a step in this place. */
@@ -102,11 +104,10 @@ public final class Operations {
   public CompletableFuture<Boolean> finish(
       String key, byte @Nullable [] request, int steps, byte @Nullable [] receipt) {
     Row row = Row.operation(key);
-    return inTime(
-        database.submitUrgent(
+    return database.inTime(database.submitUrgent(
             connection -> {
               if (request != null) {
-                tables.insert(connection, row, name, request, properties.recovery().after());
+                tables.insert(connection, row, name, request, recoverAfter);
               }
               return tables.finish(connection, row, steps, receipt, resultLife, life);
             }));
@@ -119,7 +120,7 @@ public final class Operations {
 
   /** Returns calls whose recovery is due, those that have waited longest first. */
   public CompletableFuture<List<OperationRow>> due(int limit) {
-    return submit(connection -> tables.due(connection, name, properties.keyPrefix(), limit));
+    return submit(connection -> tables.due(connection, name, keyPrefix, limit));
   }
 
   /** Puts a recovery off. Of the instances that have found it due, one gets true. */
@@ -132,16 +133,14 @@ public final class Operations {
   }
 
   public CompletableFuture<Unfinished> unfinished() {
-    return submit(connection -> tables.unfinished(connection, name, properties.keyPrefix()));
+    return submit(connection -> tables.unfinished(connection, name, keyPrefix));
   }
 
   <T> CompletableFuture<T> submit(Database.Work<T> work) {
-    return inTime(database.submit(work));
+    return database.inTime(database.submit(work));
   }
 
-  private <T> CompletableFuture<T> inTime(CompletableFuture<T> answer) {
-    return answer.orTimeout(properties.storeTimeout().toMillis(), TimeUnit.MILLISECONDS);
-  }
+  
 
   /** How many calls are unfinished, running ones included, and the age of the oldest. */
   public record Unfinished(long count, Duration oldest) {}

@@ -48,7 +48,7 @@ final class Table {
     this.dialect = dialect;
     this.timeoutSeconds = (int) Math.min(timeout.plusMillis(999).toSeconds(), 86_400);
     String now = dialect.now;
-    // As differences, so that stale statistics cannot lure a planner onto the index of expiries.
+    // Written as subtractions, so that the planner uses the primary key, never the expiry index.
     String live = " WHERE id = ? AND expires_at - " + now + " > 0";
     String expired = " WHERE id = ? AND expires_at - " + now + " <= 0";
     String own = live + " AND owner_token = ? AND state = ?";
@@ -212,7 +212,7 @@ final class Table {
 
   static Entry entry(ResultSet found, byte[] receipt) throws SQLException {
     if (found.getInt(1) != FORMAT_VERSION) {
-      // A later release's row: in doubt, nothing runs twice.
+      // A later release wrote this row. Reading it as unknown keeps the method from running again.
       return new Entry(State.UNKNOWN, 0, Duration.ZERO, NO_RECEIPT);
     }
     State state =
@@ -230,13 +230,25 @@ final class Table {
   }
 
   private boolean write(Connection connection, String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = prepare(connection, sql, values)) {
-      return statement.executeUpdate() > 0;
+    return updateUnlessTaken(connection, sql, values) > 0;
+  }
+
+  /** Like {@link #update}, but returns 0 where H2 refuses a key that is there already. */
+  int updateUnlessTaken(Connection connection, String sql, Object... values) throws SQLException {
+    try {
+      return update(connection, sql, values);
     } catch (SQLException failure) {
       if (dialect == Dialect.H2 && Dialect.isDuplicateKey(failure)) {
-        return false;
+        return 0;
       }
       throw failure;
+    }
+  }
+
+  /** Runs a statement, and returns how many rows it has changed. */
+  int update(Connection connection, String sql, Object... values) throws SQLException {
+    try (PreparedStatement statement = prepare(connection, sql, values)) {
+      return statement.executeUpdate();
     }
   }
 

@@ -104,7 +104,8 @@ final class BatchRun {
         break;
       }
     }
-    // After a nack the failed record comes again, and to name it would acknowledge the nacked ones.
+    // After a nack the failed record comes again anyway. Throwing would make the container commit
+    // all records before it, including the nacked ones.
     if (failure != null
         && !(broker.failsByRecord()
             && attempt.parts.stream().anyMatch(BrokerBatch.Part::isNacked))) {
@@ -116,7 +117,7 @@ final class BatchRun {
   }
 
   private boolean await(boolean started, int waits) {
-    if (started && isInTransaction()) {
+    if (started && delivery.isInTransaction()) {
       // What the method has done must be rolled back first.
       Delivery.pace();
       return false;
@@ -124,9 +125,7 @@ final class BatchRun {
     return !delivery.isPostponed() && delivery.await(waits);
   }
 
-  private boolean isInTransaction() {
-    return delivery.transacted || ThreadTransaction.CURRENT.isActive();
-  }
+  
 
   /**
    * Sets each parameter that has an element for each record to what {@code choice} makes of those.
@@ -198,13 +197,12 @@ final class BatchRun {
         unguarded.add(position);
         return;
       }
-      Consumer<@Nullable Object> markDone =
-          result -> driver.run(call, Reply.NONE, running -> result).report();
+      
       items.add(
           new Item(
               position,
               call,
-              new Settlement(call, delivery, part.acknowledged(), onTwoCommits, markDone)));
+              new Settlement(call, delivery, part.acknowledged(), onTwoCommits, driver)));
     }
 
     private void call(Batch batch) throws Throwable {
@@ -267,16 +265,14 @@ final class BatchRun {
       mustWait =
           answered
               ? null
-              : Causes.of(thrown)
-                  .filter(IdempotencyException.class::isInstance)
-                  .map(IdempotencyException.class::cast)
+              : Causes.ofType(thrown, IdempotencyException.class)
                   .filter(refusal -> refusal.getRetryAfter() != null)
                   .findFirst()
                   .orElse(null);
       if (mustWait != null) {
         return;
       }
-      if (named < 0 || (undone && isInTransaction())) {
+      if (named < 0 || (undone && delivery.isInTransaction())) {
         throw broker.failureAt(-1, thrown);
       }
       // The container will commit the records before this one. Those that were rolled back are not

@@ -136,7 +136,7 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
     return guardedMethods(bean, method, handlerAnnotation).stream().findFirst().orElse(null);
   }
 
-  /** Has a guarded method guarded by record, or refuses it. */
+  /** Registers a batch listener, so that each record gets a key. Fails if the method is unfit. */
   final void takesBatches(AnnotatedMethod method) {
     Objects.requireNonNull(beans).getBean(BatchListeners.class).add(method);
   }
@@ -146,7 +146,6 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
   }
 
   static MisuseException containerRefusal(AnnotatedMethod method, Object container) {
-
     return new MisuseException(
         Idempotent.class,
         method,

@@ -1,5 +1,6 @@
 package dev.idempotent.spring.internal.messaging;
 
+import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.IdempotencyException;
@@ -117,7 +118,7 @@ final class Delivery {
     pause(LONGEST_PAUSE_MILLIS);
   }
 
-  /** For a refusal that will be the same each time. */
+  /** Pauses once for a redelivered message, after a refusal that will be the same each time. */
   void paceIfSpinning() {
     if (spins) {
       spins = false;
@@ -151,7 +152,7 @@ final class Delivery {
         target.getClass().getClassLoader(),
         ClassUtils.getAllInterfaces(target),
         (proxy, method, arguments) -> {
-          // A transaction knows its channel by equality.
+          // Spring finds a transaction's channel with equals, so the stand-in must equal its target.
           if (ReflectionUtils.isEqualsMethod(method)) {
             return proxy == arguments[0] || target.equals(arguments[0]);
           }
@@ -182,6 +183,11 @@ final class Delivery {
 
   void setEntered(boolean value) {
     entered = value;
+  }
+
+  /** Returns whether the listener runs in a broker's transaction, or in one of Spring's. */
+  boolean isInTransaction() {
+    return transacted || ThreadTransaction.CURRENT.isActive();
   }
 
   /** Returns the keys whose work has ended and that wait for the broker, each with its receipt. */

@@ -101,7 +101,7 @@ final class KafkaAcks {
     }
   }
 
-  /** After a rebalance or a seek back, a record would else be taken for a copy of itself. */
+  /** Returns the open records before this one. It starts afresh after a rebalance or a seek back, or the record would be skipped as a duplicate of its earlier delivery. */
   private Unanswered before(ConsumerRecord<?, ?> record) {
     Unanswered open =
         partitions.compute(

@@ -251,9 +251,7 @@ final class KafkaBatch implements BrokerBatch {
   }
 
   private static @Nullable BatchListenerFailedException namedIn(Throwable failure) {
-    return Causes.of(failure)
-        .filter(BatchListenerFailedException.class::isInstance)
-        .map(BatchListenerFailedException.class::cast)
+    return Causes.ofType(failure, BatchListenerFailedException.class)
         .findFirst()
         .orElse(null);
   }
@@ -344,7 +342,7 @@ final class KafkaBatch implements BrokerBatch {
     }
   }
 
-  /** No exception gets past Spring's retry loop. */
+  /** An {@code Error}, because Spring's retry loop catches every {@code Exception}. */
   private static final class BreakOff extends Error {
     private static final long serialVersionUID = 1L;
 

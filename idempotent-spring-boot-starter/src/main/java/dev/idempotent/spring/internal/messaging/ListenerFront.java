@@ -152,9 +152,8 @@ final class ListenerFront implements Front.Step {
           throw refusal;
         }
         if (!(direct && delivery.refetches) && !delivery.isPostponed()) {
-          // A guard inside the method has refused. What the method did before must be rolled back
-          // first.
-          if (started.get() && (delivery.transacted || ThreadTransaction.CURRENT.isActive())) {
+          // If a guard inside the method has refused, the work so far must be rolled back first.
+          if (started.get() && delivery.isInTransaction()) {
             Delivery.pace();
           } else if (!mayBeDeadlocked(refusal, call, delivery, since) && delivery.await(attempt)) {
             continue;
@@ -191,7 +190,7 @@ final class ListenerFront implements Front.Step {
       Call plain = calls.of(invocation, Origin.THREAD, "", Reply.NONE);
       return plain == null ? call : call.formerly(plain);
     } catch (RuntimeException refusedThen) {
-      // A call that it could not name has left no key.
+      // The first release could not make a key for this call either, so it stored none.
       return call;
     }
   }
@@ -210,7 +209,7 @@ final class ListenerFront implements Front.Step {
             delivery,
             answers ? delivery.acknowledged : null,
             handler::warnOfTwoCommits,
-            result -> driver.run(call, Reply.NONE, running -> result).report());
+            driver);
     Answer answer =
         driver.run(
             call.in(settlement),

@@ -295,6 +295,6 @@ final class RabbitContainers extends ContainerHook {
   }
 
   private static <T> @Nullable T cause(Throwable failure, Class<T> type) {
-    return Causes.of(failure).filter(type::isInstance).map(type::cast).findFirst().orElse(null);
+    return Causes.ofType(failure, type).findFirst().orElse(null);
   }
 }

@@ -1,5 +1,7 @@
 package dev.idempotent.spring.internal.messaging;
 
+import dev.idempotent.spring.internal.run.Reply;
+import dev.idempotent.spring.internal.run.Driver;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.internal.guard.Call;
@@ -37,7 +39,7 @@ final class Settlement implements CallerTransaction {
   private final Delivery delivery;
   private final CompletableFuture<Boolean> acknowledged;
   private final Runnable onTwoCommits;
-  private final Consumer<@Nullable Object> markDone;
+  private final Driver driver;
   private boolean databaseCommitted;
   private @Nullable Object result;
 
@@ -45,19 +47,18 @@ final class Settlement implements CallerTransaction {
    * Prepares for one call.
    *
    * @param acknowledged null unless the method has to acknowledge
-   * @param markDone completes a key that was freed, given the method's result; it may block
-   */
+   * */
   Settlement(
       Call call,
       Delivery delivery,
       @Nullable CompletableFuture<Boolean> acknowledged,
       Runnable onTwoCommits,
-      Consumer<@Nullable Object> markDone) {
+      Driver driver) {
     this.call = call;
     this.delivery = delivery;
     this.acknowledged = Objects.requireNonNullElse(acknowledged, YES);
     this.onTwoCommits = onTwoCommits;
-    this.markDone = markDone;
+    this.driver = driver;
   }
 
   void returned(@Nullable Object value, boolean sawCommit) {
@@ -157,7 +158,7 @@ final class Settlement implements CallerTransaction {
                     .thenAcceptAsync(
                         late -> {
                           if (late) {
-                            markDone.accept(result);
+                            markDone();
                           }
                         });
               } else if (!inDatabase && !committed.getNow(true)) {
@@ -168,6 +169,11 @@ final class Settlement implements CallerTransaction {
               }
             });
     return true;
+  }
+
+  /** Completes a key that was freed before its acknowledgement came. It may block. */
+  private void markDone() {
+    driver.run(call, Reply.NONE, running -> result).report();
   }
 
   private void warnOfSilence(Duration patience) {

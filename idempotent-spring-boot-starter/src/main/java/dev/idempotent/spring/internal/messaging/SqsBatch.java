@@ -74,10 +74,10 @@ final class SqsBatch<T> implements BrokerBatch, AcknowledgementCallback<T> {
     return MessageHeaderUtils.getId(message);
   }
 
+  // Not awaited: on a FIFO queue an acknowledgement waits for those of earlier messages. If it
+  // fails, the duplicate comes again and is skipped again.
   @Override
-  @SuppressWarnings(
-      "FutureReturnValueIgnored") // On a FIFO queue it waits for earlier ones. If it fails, the
-  // duplicate is skipped again.
+  @SuppressWarnings("FutureReturnValueIgnored")
   public void acknowledge(int position) {
     Message<T> duplicate = messages.get(position);
     // SQS may deliver one message twice in a batch, and then the first one's answer counts.

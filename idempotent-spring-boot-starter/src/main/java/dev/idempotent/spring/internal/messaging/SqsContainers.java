@@ -109,7 +109,6 @@ final class SqsContainers extends ContainerHook {
       Message<T> message,
       AsyncMessageListener<T> listener,
       SqsMessageListenerContainer<T> container) {
-
     Map<String, Object> headers = new HashMap<>(message.getHeaders());
     Delivery delivery =
         new Delivery(
@@ -162,9 +161,7 @@ final class SqsContainers extends ContainerHook {
             headers, message.getHeaders().getId(), message.getHeaders().getTimestamp()));
   }
 
-  /**
-   * Returns what says whether the messages may go on waiting, and keeps them invisible meanwhile.
-   */
+  /** Returns a check of whether the messages may go on waiting. It also keeps them invisible. */
   private static <T> BooleanSupplier holding(
       Collection<Message<T>> messages, SqsMessageListenerContainer<T> container) {
     Duration visibility =
@@ -186,8 +183,7 @@ final class SqsContainers extends ContainerHook {
       delivery.run(() -> listener.get().join());
     } catch (CompletionException wrapped) {
       // The container will wrap the listener's own exception once more.
-      throw Causes.of(wrapped)
-          .filter(ListenerExecutionFailedException.class::isInstance)
+      throw Causes.ofType(wrapped, ListenerExecutionFailedException.class)
           .map(RuntimeException.class::cast)
           .findFirst()
           .orElse(wrapped);

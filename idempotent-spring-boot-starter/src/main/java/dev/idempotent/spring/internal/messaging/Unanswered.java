@@ -37,7 +37,7 @@ final class Unanswered {
 
   synchronized void forget(long position) {
     CompletableFuture<Boolean> answer = answers.remove(position);
-    // If the message comes again, it is no copy of itself.
+    // Drop its key too, or a redelivery would be skipped as a duplicate of this attempt.
     keys.values().removeIf(key -> key.acknowledged() == answer);
   }
 

@@ -74,7 +74,7 @@ final class History {
     }
     return switch (row.stage()) {
       case ANSWERED, OTHER_FORMAT -> Optional.of(row.entry());
-      // As running, so that the key is freed for the request that it belongs to.
+      // Another request owns the record. Reporting it as running frees the key for that request.
       default ->
           call.repeats(row.request())
               ? Optional.empty()

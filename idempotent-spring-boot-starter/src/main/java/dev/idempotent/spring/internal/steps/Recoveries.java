@@ -18,7 +18,6 @@ final class Recoveries implements SmartLifecycle {
   private final ConfigurableListableBeanFactory beans;
   private final Resumables resumables;
   private final Driver driver;
-
   private final Duration after;
   private volatile @Nullable List<Recovery> running;
 
@@ -30,7 +29,6 @@ final class Recoveries implements SmartLifecycle {
     this.beans = beans;
     this.resumables = resumables;
     this.driver = driver;
-
     this.after = properties.recovery().after();
   }
 

@@ -40,7 +40,6 @@ final class Recovery implements AutoCloseable {
   private final Operation operation;
   private final Driver.Work method;
   private final Driver driver;
-
   private final Duration after;
   private final ScheduledExecutorService threads;
   private final AtomicLong nextLine = new AtomicLong(System.nanoTime());
@@ -64,7 +63,6 @@ final class Recovery implements AutoCloseable {
             .build();
     this.method = method;
     this.driver = driver;
-
     this.after = after;
     CustomizableThreadFactory factory = new CustomizableThreadFactory("idempotent-recovery-");
     factory.setDaemon(true);
@@ -100,9 +98,8 @@ final class Recovery implements AutoCloseable {
   private void recover(OperationRow due) {
     Answer answer = run(due.key(), due);
     if (answer.outcome() == Outcome.DUPLICATE_REQUEST) {
-      // The key was completed and the operation was not, as by a fallback or a lost write. That
-      // keeps
-      // clients out, so only other recoveries remain to be.
+      // The key is done but the operation is not, as after a fallback or a lost write. The done key
+      // keeps clients out, and a second key keeps other recoveries out.
       answer.report();
       answer = run(due.key() + "#recovery", due);
     }
@@ -127,7 +124,7 @@ final class Recovery implements AutoCloseable {
   }
 
   /**
-   * It has no answer to store, so it frees the key: a client that returns makes one from the steps.
+   * Runs the recovery under a key, and frees that afterwards. A recovery has no answer to store: a client's retry makes one from the steps.
    */
   private Answer run(String key, OperationRow due) {
     Call call =
