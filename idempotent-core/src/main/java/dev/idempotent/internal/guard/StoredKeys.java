@@ -140,13 +140,17 @@ public final class StoredKeys {
   }
 
   /** Waits for all the answers, and returns the first that is present. */
-  public static <T> CompletableFuture<Optional<T>> first(Stream<CompletableFuture<Optional<T>>> answers) {
+  public static <T> CompletableFuture<Optional<T>> first(
+      Stream<CompletableFuture<Optional<T>>> answers) {
     return answers.reduce(
         completedFuture(Optional.empty()),
         (one, other) -> one.thenCombine(other, (a, b) -> a.or(() -> b)));
   }
 
-  /** Bypasses {@link TimedStore}, so that an operator's mistake is not counted as the store's failure. */
+  /**
+   * Bypasses {@link TimedStore}, so that an operator's mistake is not counted as the store's
+   * failure.
+   */
   private <T> CompletableFuture<T> inTime(CompletableFuture<T> answer) {
     return answer.copy().orTimeout(store.timeout().toMillis(), TimeUnit.MILLISECONDS);
   }

@@ -1,12 +1,12 @@
 package dev.idempotent.spring.internal.jdbc;
 
-import java.util.concurrent.TimeUnit;
 import dev.idempotent.internal.guard.BlockingPool;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;

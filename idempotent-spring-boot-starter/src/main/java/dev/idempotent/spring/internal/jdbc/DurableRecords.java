@@ -80,9 +80,10 @@ final class DurableRecords implements Durability, Ledger {
 
   @Override
   public CompletableFuture<Optional<Entry>> find(String key) {
-    return inTime(StoredKeys.first(databasesOf(key)
-            .map(db -> db.submit(connection -> db.table.find(connection, Row.durable(key))))
-            ));
+    return inTime(
+        StoredKeys.first(
+            databasesOf(key)
+                .map(db -> db.submit(connection -> db.table.find(connection, Row.durable(key))))));
   }
 
   @Override

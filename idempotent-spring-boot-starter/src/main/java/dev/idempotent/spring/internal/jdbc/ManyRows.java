@@ -81,9 +81,11 @@ final class ManyRows {
     String one =
         "(%s%s, X'', %s, %s + %s, ?, ?)"
             .formatted(start, owner, dialect.now, dialect.now, ttl.toMillis());
-    return table.updateUnlessTaken(connection, dialect.insertIfAbsent.formatted(into + "VALUES " + times(rows, one)),
-          rows.stream().flatMap(row -> Stream.of(row.id(), row.key())).toArray());
-    }
+    return table.updateUnlessTaken(
+        connection,
+        dialect.insertIfAbsent.formatted(into + "VALUES " + times(rows, one)),
+        rows.stream().flatMap(row -> Stream.of(row.id(), row.key())).toArray());
+  }
 
   /** Like {@link Table#rewrite}. Returns whether it has changed every row. */
   boolean rewrite(List<Row> rows, State from, State to, Duration ttl) throws SQLException {

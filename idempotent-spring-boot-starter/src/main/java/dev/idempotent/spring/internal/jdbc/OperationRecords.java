@@ -1,6 +1,5 @@
 package dev.idempotent.spring.internal.jdbc;
 
-import java.util.function.Function;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.internal.guard.Guard;
@@ -19,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -76,30 +76,39 @@ public final class OperationRecords implements Ledger {
 
   @Override
   public CompletableFuture<Optional<Entry>> find(String key) {
-    return StoredKeys.first(candidates(key).map(records -> rowOf(records, key))
-        )
+    return StoredKeys.first(candidates(key).map(records -> rowOf(records, key)))
         .thenApply(row -> row.map(OperationRow::entry));
   }
 
   @Override
   public CompletableFuture<Boolean> remove(String key) {
-    return change(key, records -> records.submit(connection -> records.tables.delete(connection, Row.operation(key))));
+    return change(
+        key,
+        records ->
+            records.submit(connection -> records.tables.delete(connection, Row.operation(key))));
   }
 
   @Override
   public CompletableFuture<Boolean> markDone(String key) {
-    return change(key, records -> rowOf(records, key)
-                        .thenCompose(
-                            found ->
-                                found
-                                    .filter(row -> row.stage() == OperationRow.Stage.UNFINISHED)
-                                    .map(row -> records.close(key, row.request()))
-                                    .orElseGet(() -> completedFuture(false))));
+    return change(
+        key,
+        records ->
+            rowOf(records, key)
+                .thenCompose(
+                    found ->
+                        found
+                            .filter(row -> row.stage() == OperationRow.Stage.UNFINISHED)
+                            .map(row -> records.close(key, row.request()))
+                            .orElseGet(() -> completedFuture(false))));
   }
 
   @Override
   public CompletableFuture<Boolean> erase(String key) {
-    return change(key, records -> records.submit(connection -> records.tables.erase(connection, Row.operation(key).id())));
+    return change(
+        key,
+        records ->
+            records.submit(
+                connection -> records.tables.erase(connection, Row.operation(key).id())));
   }
 
   @Override
@@ -118,7 +127,8 @@ public final class OperationRecords implements Ledger {
     return records.submit(connection -> records.tables.find(connection, Row.operation(key)));
   }
 
-  private CompletableFuture<Boolean> change(String key, Function<Operations, CompletableFuture<Boolean>> change) {
+  private CompletableFuture<Boolean> change(
+      String key, Function<Operations, CompletableFuture<Boolean>> change) {
     return StoredKeys.any(candidates(key).map(change));
   }
 

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,29 +59,19 @@ public final class Operations {
 
   /** Puts a call on record as unfinished. Fails if it is on record already. */
   public void open(String key, byte[] request) {
-    write(
-        connection ->
-            tables.insert(
-                connection, Row.operation(key), name, request, recoverAfter));
+    write(connection -> tables.insert(connection, Row.operation(key), name, request, recoverAfter));
   }
 
   /** The same, together with its first step. */
   public void openWith(String key, byte[] request, Step first) {
     write(
         connection ->
-            tables.insertWith(
-                connection,
-                Row.operation(key),
-                name,
-                request,
-                recoverAfter,
-                first));
+            tables.insertWith(connection, Row.operation(key), name, request, recoverAfter, first));
   }
 
   /** Makes a finished call unfinished again; false if it has an answer by now, or is gone. */
   public boolean reopen(String key) {
-    return write(
-        connection -> tables.reopen(connection, Row.operation(key), recoverAfter));
+    return write(connection -> tables.reopen(connection, Row.operation(key), recoverAfter));
   }
 
   /** Fails if another holder has recorded a step in this place. */
@@ -104,7 +93,8 @@ public final class Operations {
   public CompletableFuture<Boolean> finish(
       String key, byte @Nullable [] request, int steps, byte @Nullable [] receipt) {
     Row row = Row.operation(key);
-    return database.inTime(database.submitUrgent(
+    return database.inTime(
+        database.submitUrgent(
             connection -> {
               if (request != null) {
                 tables.insert(connection, row, name, request, recoverAfter);
@@ -139,8 +129,6 @@ public final class Operations {
   <T> CompletableFuture<T> submit(Database.Work<T> work) {
     return database.inTime(database.submit(work));
   }
-
-  
 
   /** How many calls are unfinished, running ones included, and the age of the oldest. */
   public record Unfinished(long count, Duration oldest) {}

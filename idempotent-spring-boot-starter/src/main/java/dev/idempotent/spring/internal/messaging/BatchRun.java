@@ -14,8 +14,6 @@ import dev.idempotent.spring.internal.run.Calls;
 import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.GuardedInvocation;
 import dev.idempotent.spring.internal.run.Origin;
-import dev.idempotent.spring.internal.run.Reply;
-import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -125,8 +122,6 @@ final class BatchRun {
     return !delivery.isPostponed() && delivery.await(waits);
   }
 
-  
-
   /**
    * Sets each parameter that has an element for each record to what {@code choice} makes of those.
    */
@@ -197,7 +192,7 @@ final class BatchRun {
         unguarded.add(position);
         return;
       }
-      
+
       items.add(
           new Item(
               position,

@@ -130,10 +130,9 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
     return methods.filter(each -> each.declares(Policy.Type.LISTENER)).toList();
   }
 
-  /** Returns the first of an endpoint's {@link #guardedMethods}. */
-  static @Nullable AnnotatedMethod guardedMethod(
-      @Nullable Object bean, @Nullable Method method, String handlerAnnotation) {
-    return guardedMethods(bean, method, handlerAnnotation).stream().findFirst().orElse(null);
+  /** Returns an endpoint's one method if it is guarded, and else null. */
+  static @Nullable AnnotatedMethod guardedMethod(@Nullable Object bean, @Nullable Method method) {
+    return guardedMethods(bean, method, "").stream().findFirst().orElse(null);
   }
 
   /** Registers a batch listener, so that each record gets a key. Fails if the method is unfit. */

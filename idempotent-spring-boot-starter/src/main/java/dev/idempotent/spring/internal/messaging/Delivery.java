@@ -1,10 +1,10 @@
 package dev.idempotent.spring.internal.messaging;
 
-import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.IdempotencyException;
 import dev.idempotent.internal.guard.Causes;
+import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
@@ -152,7 +152,8 @@ final class Delivery {
         target.getClass().getClassLoader(),
         ClassUtils.getAllInterfaces(target),
         (proxy, method, arguments) -> {
-          // Spring finds a transaction's channel with equals, so the stand-in must equal its target.
+          // Spring finds a transaction's channel with equals, so the stand-in must equal its
+          // target.
           if (ReflectionUtils.isEqualsMethod(method)) {
             return proxy == arguments[0] || target.equals(arguments[0]);
           }

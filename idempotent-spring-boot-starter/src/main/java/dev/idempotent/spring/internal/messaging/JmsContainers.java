@@ -50,7 +50,7 @@ final class JmsContainers extends ContainerHook {
     if (!(anyEndpoint instanceof MethodJmsListenerEndpoint endpoint)) {
       return;
     }
-    AnnotatedMethod method = guardedMethod(endpoint.getBean(), endpoint.getMethod(), "");
+    AnnotatedMethod method = guardedMethod(endpoint.getBean(), endpoint.getMethod());
     if (!(anyContainer instanceof AbstractMessageListenerContainer container
         && container.getMessageListener() instanceof SessionAwareMessageListener<?> listener)) {
       if (method != null) {

@@ -101,7 +101,10 @@ final class KafkaAcks {
     }
   }
 
-  /** Returns the open records before this one. It starts afresh after a rebalance or a seek back, or the record would be skipped as a duplicate of its earlier delivery. */
+  /**
+   * Returns the open records before this one. It starts afresh after a rebalance or a seek back, or
+   * the record would be skipped as a duplicate of its earlier delivery.
+   */
   private Unanswered before(ConsumerRecord<?, ?> record) {
     Unanswered open =
         partitions.compute(

@@ -251,9 +251,7 @@ final class KafkaBatch implements BrokerBatch {
   }
 
   private static @Nullable BatchListenerFailedException namedIn(Throwable failure) {
-    return Causes.ofType(failure, BatchListenerFailedException.class)
-        .findFirst()
-        .orElse(null);
+    return Causes.ofType(failure, BatchListenerFailedException.class).findFirst().orElse(null);
   }
 
   @Override

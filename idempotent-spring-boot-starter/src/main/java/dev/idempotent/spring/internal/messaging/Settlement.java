@@ -1,18 +1,17 @@
 package dev.idempotent.spring.internal.messaging;
 
-import dev.idempotent.spring.internal.run.Reply;
-import dev.idempotent.spring.internal.run.Driver;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.LogThrottle;
+import dev.idempotent.spring.internal.run.Reply;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -47,7 +46,7 @@ final class Settlement implements CallerTransaction {
    * Prepares for one call.
    *
    * @param acknowledged null unless the method has to acknowledge
-   * */
+   */
   Settlement(
       Call call,
       Delivery delivery,

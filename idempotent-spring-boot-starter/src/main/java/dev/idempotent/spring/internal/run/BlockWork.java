@@ -5,7 +5,6 @@ import dev.idempotent.spring.internal.tx.BlockTransaction;
 import dev.idempotent.spring.internal.tx.Durability;
 import dev.idempotent.spring.internal.tx.Durability.ThrowingWork;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
@@ -60,13 +59,9 @@ public final class BlockWork {
 
   /** Runs the block of one call. */
   public @Nullable Object run(RunningCall call, ThrowingWork block) throws Throwable {
-    List<RunningCall> before = RunningCall.enter(List.of(call));
-    try {
-      BlockTransaction own = transaction;
-      return own == null ? block.run() : own.run(name, () -> runIn(own.settings(), call, block));
-    } finally {
-      RunningCall.leave(before);
-    }
+    BlockTransaction own = transaction;
+    return call.within(
+        () -> own == null ? block.run() : own.run(name, () -> runIn(own.settings(), call, block)));
   }
 
   /** Runs the block of a batch's open items, which it must read itself: rows may remove some. */

@@ -18,7 +18,7 @@ record CallableAdapter(Driver driver) implements ResultAdapter {
     if (Threads.servesRequest()) {
       ServletRequests.onEnd(first.givingUp());
     }
-    Driver.Work work = running -> running.within((Callable<?>) holder);
+    Driver.Work work = running -> running.within(((Callable<?>) holder)::call);
     return () -> {
       Answer answer =
           first

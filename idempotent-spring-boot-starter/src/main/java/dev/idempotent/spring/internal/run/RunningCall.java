@@ -59,10 +59,10 @@ public final class RunningCall implements IdempotentCall {
   }
 
   /** Runs work as part of this call, on this thread. */
-  public @Nullable Object within(Callable<?> work) throws Exception {
+  public <E extends Throwable> @Nullable Object within(Part<E> work) throws E {
     List<RunningCall> before = enter(List.of(this));
     try {
-      return work.call();
+      return work.run();
     } finally {
       leave(before);
     }
@@ -114,7 +114,7 @@ public final class RunningCall implements IdempotentCall {
     steps = attempt;
   }
 
-  /** Makes the handle dead, and returns its steps. */
+  /** Refuses further steps from now on, and returns those of the call. */
   Resumption.@Nullable Steps end() {
     ended = true;
     return steps;
@@ -195,5 +195,11 @@ public final class RunningCall implements IdempotentCall {
     } catch (Exception failure) {
       throw (E) failure;
     }
+  }
+
+  /** A part of a call's work. */
+  @FunctionalInterface
+  public interface Part<E extends Throwable> {
+    @Nullable Object run() throws E;
   }
 }

@@ -48,13 +48,11 @@ final class Recoveries implements SmartLifecycle {
   }
 
   private @Nullable Object invoke(RecoveryMethod method, RunningCall call) throws Throwable {
-    List<RunningCall> before = RunningCall.enter(List.of(call));
-    try {
-      method.invoke(beans, call);
-      return null;
-    } finally {
-      RunningCall.leave(before);
-    }
+    return call.within(
+        () -> {
+          method.invoke(beans, call);
+          return null;
+        });
   }
 
   @Override

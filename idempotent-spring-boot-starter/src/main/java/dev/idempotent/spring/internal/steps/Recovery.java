@@ -124,7 +124,8 @@ final class Recovery implements AutoCloseable {
   }
 
   /**
-   * Runs the recovery under a key, and frees that afterwards. A recovery has no answer to store: a client's retry makes one from the steps.
+   * Runs the recovery under a key, and frees that afterwards. A recovery has no answer to store: a
+   * client's retry makes one from the steps.
    */
   private Answer run(String key, OperationRow due) {
     Call call =
