@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.UncategorizedSQLException;
@@ -77,6 +78,11 @@ final class Database implements AutoCloseable {
   /** The same for a call that has been admitted, ahead of all new work. */
   <T> CompletableFuture<T> submitUrgent(Work<T> work) {
     return threads.submitUrgent(() -> retrying(work));
+  }
+
+  /** Fails the answer if it has not come within the store's time-out. */
+  <T> CompletableFuture<T> inTime(CompletableFuture<T> answer) {
+    return answer.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** Tries again after a deadlock, or a conflict under a strict isolation level. */

@@ -14,8 +14,6 @@ import dev.idempotent.spring.internal.run.Calls;
 import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.GuardedInvocation;
 import dev.idempotent.spring.internal.run.Origin;
-import dev.idempotent.spring.internal.run.Reply;
-import dev.idempotent.spring.internal.tx.ThreadTransaction;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +101,8 @@ final class BatchRun {
         break;
       }
     }
-    // After a nack the failed record comes again, and to name it would acknowledge the nacked ones.
+    // After a nack the failed record comes again anyway. Throwing would make the container commit
+    // all records before it, including the nacked ones.
     if (failure != null
         && !(broker.failsByRecord()
             && attempt.parts.stream().anyMatch(BrokerBatch.Part::isNacked))) {
@@ -116,16 +114,12 @@ final class BatchRun {
   }
 
   private boolean await(boolean started, int waits) {
-    if (started && isInTransaction()) {
+    if (started && delivery.isInTransaction()) {
       // What the method has done must be rolled back first.
       Delivery.pace();
       return false;
     }
     return !delivery.isPostponed() && delivery.await(waits);
-  }
-
-  private boolean isInTransaction() {
-    return delivery.transacted || ThreadTransaction.CURRENT.isActive();
   }
 
   /**
@@ -198,13 +192,12 @@ final class BatchRun {
         unguarded.add(position);
         return;
       }
-      Consumer<@Nullable Object> markDone =
-          result -> driver.run(call, Reply.NONE, running -> result).report();
+
       items.add(
           new Item(
               position,
               call,
-              new Settlement(call, delivery, part.acknowledged(), onTwoCommits, markDone)));
+              new Settlement(call, delivery, part.acknowledged(), onTwoCommits, driver)));
     }
 
     private void call(Batch batch) throws Throwable {
@@ -267,16 +260,14 @@ final class BatchRun {
       mustWait =
           answered
               ? null
-              : Causes.of(thrown)
-                  .filter(IdempotencyException.class::isInstance)
-                  .map(IdempotencyException.class::cast)
+              : Causes.ofType(thrown, IdempotencyException.class)
                   .filter(refusal -> refusal.getRetryAfter() != null)
                   .findFirst()
                   .orElse(null);
       if (mustWait != null) {
         return;
       }
-      if (named < 0 || (undone && isInTransaction())) {
+      if (named < 0 || (undone && delivery.isInTransaction())) {
         throw broker.failureAt(-1, thrown);
       }
       // The container will commit the records before this one. Those that were rolled back are not

@@ -130,13 +130,12 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
     return methods.filter(each -> each.declares(Policy.Type.LISTENER)).toList();
   }
 
-  /** Returns the first of an endpoint's {@link #guardedMethods}. */
-  static @Nullable AnnotatedMethod guardedMethod(
-      @Nullable Object bean, @Nullable Method method, String handlerAnnotation) {
-    return guardedMethods(bean, method, handlerAnnotation).stream().findFirst().orElse(null);
+  /** Returns an endpoint's one method if it is guarded, and else null. */
+  static @Nullable AnnotatedMethod guardedMethod(@Nullable Object bean, @Nullable Method method) {
+    return guardedMethods(bean, method, "").stream().findFirst().orElse(null);
   }
 
-  /** Has a guarded method guarded by record, or refuses it. */
+  /** Registers a batch listener, so that each record gets a key. Fails if the method is unfit. */
   final void takesBatches(AnnotatedMethod method) {
     Objects.requireNonNull(beans).getBean(BatchListeners.class).add(method);
   }
@@ -146,7 +145,6 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
   }
 
   static MisuseException containerRefusal(AnnotatedMethod method, Object container) {
-
     return new MisuseException(
         Idempotent.class,
         method,

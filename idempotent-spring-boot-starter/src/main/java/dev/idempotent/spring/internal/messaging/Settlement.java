@@ -5,12 +5,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.CallerTransaction;
 import dev.idempotent.internal.guard.Fact;
+import dev.idempotent.spring.internal.run.Driver;
 import dev.idempotent.spring.internal.run.LogThrottle;
+import dev.idempotent.spring.internal.run.Reply;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -37,7 +38,7 @@ final class Settlement implements CallerTransaction {
   private final Delivery delivery;
   private final CompletableFuture<Boolean> acknowledged;
   private final Runnable onTwoCommits;
-  private final Consumer<@Nullable Object> markDone;
+  private final Driver driver;
   private boolean databaseCommitted;
   private @Nullable Object result;
 
@@ -45,19 +46,18 @@ final class Settlement implements CallerTransaction {
    * Prepares for one call.
    *
    * @param acknowledged null unless the method has to acknowledge
-   * @param markDone completes a key that was freed, given the method's result; it may block
    */
   Settlement(
       Call call,
       Delivery delivery,
       @Nullable CompletableFuture<Boolean> acknowledged,
       Runnable onTwoCommits,
-      Consumer<@Nullable Object> markDone) {
+      Driver driver) {
     this.call = call;
     this.delivery = delivery;
     this.acknowledged = Objects.requireNonNullElse(acknowledged, YES);
     this.onTwoCommits = onTwoCommits;
-    this.markDone = markDone;
+    this.driver = driver;
   }
 
   void returned(@Nullable Object value, boolean sawCommit) {
@@ -157,7 +157,7 @@ final class Settlement implements CallerTransaction {
                     .thenAcceptAsync(
                         late -> {
                           if (late) {
-                            markDone.accept(result);
+                            markDone();
                           }
                         });
               } else if (!inDatabase && !committed.getNow(true)) {
@@ -168,6 +168,11 @@ final class Settlement implements CallerTransaction {
               }
             });
     return true;
+  }
+
+  /** Completes a key that was freed before its acknowledgement came. It may block. */
+  private void markDone() {
+    driver.run(call, Reply.NONE, running -> result).report();
   }
 
   private void warnOfSilence(Duration patience) {

@@ -18,7 +18,6 @@ final class Recoveries implements SmartLifecycle {
   private final ConfigurableListableBeanFactory beans;
   private final Resumables resumables;
   private final Driver driver;
-
   private final Duration after;
   private volatile @Nullable List<Recovery> running;
 
@@ -30,7 +29,6 @@ final class Recoveries implements SmartLifecycle {
     this.beans = beans;
     this.resumables = resumables;
     this.driver = driver;
-
     this.after = properties.recovery().after();
   }
 
@@ -50,13 +48,11 @@ final class Recoveries implements SmartLifecycle {
   }
 
   private @Nullable Object invoke(RecoveryMethod method, RunningCall call) throws Throwable {
-    List<RunningCall> before = RunningCall.enter(List.of(call));
-    try {
-      method.invoke(beans, call);
-      return null;
-    } finally {
-      RunningCall.leave(before);
-    }
+    return call.within(
+        () -> {
+          method.invoke(beans, call);
+          return null;
+        });
   }
 
   @Override
