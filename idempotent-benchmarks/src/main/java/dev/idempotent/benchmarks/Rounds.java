@@ -1,8 +1,5 @@
 package dev.idempotent.benchmarks;
 
-import java.util.Set;
-import java.util.HashSet;
-
 import static java.util.Objects.requireNonNull;
 
 import java.lang.management.CompilationMXBean;
@@ -11,9 +8,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;

@@ -1,12 +1,11 @@
 package dev.idempotent.faults;
 
-import org.junit.jupiter.api.Tag;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.faults.CardChecker.Payment;
 import dev.idempotent.faults.Checker.Verdict;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("long")

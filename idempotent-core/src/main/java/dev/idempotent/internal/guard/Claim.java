@@ -62,11 +62,13 @@ public final class Claim implements Admission {
   }
 
   /** Keeps the end of this call from writing its key again, should that be gone by then. */
-public void leaveIfGone() {
-if (hold != null) { hold.leaveIfGone(); }
-}
+  public void leaveIfGone() {
+    if (hold != null) {
+      hold.leaveIfGone();
+    }
+  }
 
-/** Returns whether {@link #found} was told of an earlier call. */
+  /** Returns whether {@link #found} was told of an earlier call. */
   public boolean isDuplicate() {
     return found != null;
   }

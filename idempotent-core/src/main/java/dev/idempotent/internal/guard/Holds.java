@@ -60,9 +60,7 @@ final class Holds {
 
   void forget(String key) {
     // In this order, since a call that ends is unwritten before it stops running.
-    running.stream()
-        .filter(hold -> hold.call.key().equals(key))
-        .forEach(Hold::leaveIfGone);
+    running.stream().filter(hold -> hold.call.key().equals(key)).forEach(Hold::leaveIfGone);
     settler.forget(key);
   }
 
@@ -146,9 +144,11 @@ final class Holds {
           });
     }
 
-    void leaveIfGone() { restorable = false; }
+    void leaveIfGone() {
+      restorable = false;
+    }
 
-CompletableFuture<?> end(Fate fate, byte[] receipt) {
+    CompletableFuture<?> end(Fate fate, byte[] receipt) {
       return end(fate, receipt, false);
     }
 

@@ -112,18 +112,18 @@ class PressureTest extends GuardFixture {
   }
 
   @Test
-void aMarkThatAnotherInstanceForgetsAtOnceStaysFree() throws InterruptedException {
-Claim mark = claim(call());
-mark.leaveIfGone();
-end(mark, RETURNED);
+  void aMarkThatAnotherInstanceForgetsAtOnceStaysFree() throws InterruptedException {
+    Claim mark = claim(call());
+    mark.leaveIfGone();
+    end(mark, RETURNED);
 
-store.real.clear();
+    store.real.clear();
 
-assertThat(guard.drain(Duration.ZERO)).isTrue();
-assertThat(state()).isNull();
-}
+    assertThat(guard.drain(Duration.ZERO)).isTrue();
+    assertThat(state()).isNull();
+  }
 
-@Test
+  @Test
   void aForgetThatFailsLeavesTheRunningCallItsKey() throws InterruptedException {
     Claim claim = claim(call());
     store.down = true;

@@ -62,11 +62,14 @@ final class Blocks implements Idempotency {
   @Override
   public boolean checkAndMark(String key, Duration ttl) {
     Answer answer =
-        driver.run(call(properties.defaultsFor("checkAndMark").ttl(ttl).build(), null, key, ""), Reply.NONE, running -> {
-// A mark has no work during which it could be lost. If it is gone, it was forgotten.
-running.claim().leaveIfGone();
-return null;
-});
+        driver.run(
+            call(properties.defaultsFor("checkAndMark").ttl(ttl).build(), null, key, ""),
+            Reply.NONE,
+            running -> {
+              // A mark has no work during which it could be lost. If it is gone, it was forgotten.
+              running.claim().leaveIfGone();
+              return null;
+            });
     if (Set.of(Outcome.DUPLICATE_REQUEST, Outcome.REQUEST_IN_PROGRESS, Outcome.OUTCOME_UNKNOWN)
         .contains(answer.outcome())) {
       answer.report();
