@@ -18,6 +18,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.BenchmarkResultMetaData;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
@@ -123,9 +124,12 @@ final class Rounds {
         sorted[last - last / 4]);
   }
 
-  static double score(RunResult result) {
-    return result.getPrimaryResult().getScore();
-  }
+  /** JMH adds up each thread's own rate, which flatters a pool that lets some threads starve. */
+static double score(RunResult result) {
+if (result.getParams().getMode() != Mode.Throughput) { return result.getPrimaryResult().getScore(); }
+BenchmarkResultMetaData run = result.getBenchmarkResults().iterator().next().getMetadata();
+return 1000.0 * (double) run.getMeasurementOps() / (double) (run.getStopTime() - run.getMeasurementTime());
+}
 
   private double medianOf(String benchmark, ToDoubleFunction<RunResult> figure) {
     return runs(benchmark).stream().mapToDouble(figure).sorted().toArray()[(COUNT - 1) / 2];

@@ -69,6 +69,7 @@ final class HandlerArguments {
   private final AnnotatedMethod method;
   private final List<Role> roles = new ArrayList<>();
   private final Set<String> leftOut = new HashSet<>();
+  private final boolean handler;
   private final boolean sessionCounts;
   private SentRequest.Fields fields = SentRequest.Fields.NONE;
   private boolean bindsBody;
@@ -100,6 +101,7 @@ final class HandlerArguments {
   HandlerArguments(AnnotatedMethod method, boolean sessionCounts, ListableBeanFactory beans) {
     this.sessionCounts = sessionCounts;
     this.method = method;
+    this.handler = method.isHandler();
     // An HTTP client's methods have the same annotations.
     boolean serves =
         method.isHandler() && method.isUnder("org.springframework.stereotype.Controller");
@@ -277,13 +279,13 @@ final class HandlerArguments {
 
   /** Returns the request's line, without the query parameters that are marked. */
   @Nullable String requestLine(Reading reading) {
-    String line = method.isHandler() ? reading.context().requestLine() : null;
+    String line = handler ? reading.context().requestLine() : null;
     return line == null ? null : SentRequest.without(leftOut, line);
   }
 
   /** Returns what to fingerprint. For most methods that is the arguments as they are. */
   @Nullable Object[] of(@Nullable Object[] arguments, Reading reading) {
-    Object sent = method.isHandler() ? reading.context().attribute(SentRequest.ATTRIBUTE) : null;
+    Object sent = handler ? reading.context().attribute(SentRequest.ATTRIBUTE) : null;
     List<@Nullable Object> counted = new ArrayList<>(arguments.length + 1);
     for (int i = 0; i < roles.size(); i++) {
       Object argument = arguments[i];

@@ -65,6 +65,7 @@ public record Sameness(
   }
 
   private static Reading.Formula defaultKey(Declaration declared, HandlerArguments sent) {
+    boolean handler = declared.method.isHandler();
     boolean anyCaller = declared.shared && declared.operation.comparesRequests();
     return switch (declared.type) {
       case IDEMPOTENCY_KEY ->
@@ -78,7 +79,7 @@ public record Sameness(
       case DEBOUNCE ->
           (arguments, reading) ->
               reading.fingerprint(
-                  reading.caller(), declared.method.isHandler() ? pathOf(reading) : null);
+                  reading.caller(), handler ? pathOf(reading) : null);
       case IDEMPOTENT, LISTENER, NO_REPEAT_SUBMIT ->
           (arguments, reading) ->
               reading.fingerprint(

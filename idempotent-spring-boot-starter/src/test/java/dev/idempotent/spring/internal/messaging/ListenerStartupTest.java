@@ -415,6 +415,7 @@ class ListenerStartupTest {
 
   @Test
   @ExtendWith(OutputCaptureExtension.class)
+  @Tag("server")
   void aMarkedMethodKeepsALongerPlainTtlAndSaysOnceThatItKnowsNoSubscriber(CapturedOutput log) {
     try (ConfigurableApplicationContext app =
         TestApp.of(Work.class, Shipping.class).properties("idempotent.ttl=7d").start()) {
