@@ -125,11 +125,15 @@ final class Rounds {
   }
 
   /** JMH adds up each thread's own rate, which flatters a pool that lets some threads starve. */
-static double score(RunResult result) {
-if (result.getParams().getMode() != Mode.Throughput) { return result.getPrimaryResult().getScore(); }
-BenchmarkResultMetaData run = result.getBenchmarkResults().iterator().next().getMetadata();
-return 1000.0 * (double) run.getMeasurementOps() / (double) (run.getStopTime() - run.getMeasurementTime());
-}
+  static double score(RunResult result) {
+    if (result.getParams().getMode() != Mode.Throughput) {
+      return result.getPrimaryResult().getScore();
+    }
+    BenchmarkResultMetaData run = result.getBenchmarkResults().iterator().next().getMetadata();
+    return 1000.0
+        * (double) run.getMeasurementOps()
+        / (double) (run.getStopTime() - run.getMeasurementTime());
+  }
 
   private double medianOf(String benchmark, ToDoubleFunction<RunResult> figure) {
     return runs(benchmark).stream().mapToDouble(figure).sorted().toArray()[(COUNT - 1) / 2];

@@ -78,8 +78,7 @@ public record Sameness(
       // The query and the arguments are what changes within a burst.
       case DEBOUNCE ->
           (arguments, reading) ->
-              reading.fingerprint(
-                  reading.caller(), handler ? pathOf(reading) : null);
+              reading.fingerprint(reading.caller(), handler ? pathOf(reading) : null);
       case IDEMPOTENT, LISTENER, NO_REPEAT_SUBMIT ->
           (arguments, reading) ->
               reading.fingerprint(
