@@ -28,7 +28,8 @@ class MillionRowsTest {
       String numbers =
           engine == Engine.POSTGRESQL
               ? "generate_series(1, 1000000) AS numbers (seq)"
-              : "seq_1_to_1000000";
+              : "(WITH RECURSIVE t (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM t WHERE n < 999)"
+                  + " SELECT a.n * 1000 + b.n + 1 AS seq FROM t a, t b) numbers";
       db.outside()
           .update(
               "INSERT INTO idempotent_key SELECT CONCAT(CASE WHEN seq > 500000 THEN 's:' ELSE 'd:' END, seq), 1, CONCAT('idem:pay:', seq),"
