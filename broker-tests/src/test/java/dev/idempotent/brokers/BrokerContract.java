@@ -1,4 +1,6 @@
 package dev.idempotent.brokers;
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -162,16 +164,19 @@ abstract class BrokerContract {
 
   @Test
   @Tag("long")
-  void messagesSentThreeTimesLeaveOneRowEachThoughAConsumerDiesAndRedisFreezes() throws Exception {
+  void messagesSentThreeTimesLeaveOneRowEachThoughAConsumerDiesAndRedisFreezes(@TempDir Path directory) throws Exception {
     String payments = named("payments");
-    try (ChildJvm victim = consumer("stall-at=100");
-        ChildJvm survivor = consumer("stall-at=0")) {
-      victim.awaitLine(Application.STARTED);
-      survivor.awaitLine(Application.STARTED);
+    Path stallMark = directory.resolve("stalled");
+    try (ChildJvm first = consumer(stallMark);
+        ChildJvm second = consumer(stallMark)) {
+      first.awaitLine(Application.STARTED);
+      second.awaitLine(Application.STARTED);
       await().ignoreExceptions().until(() -> broker.hasConsumers(payments, 2));
       sendThreeTimes(0, MESSAGES / 2);
-      await().until(() -> victim.output().contains(Work.STALLED));
-      victim.kill();
+      // Both get copies of a payment, and the one that is ahead may win them all.
+      await().until(() -> hasStalled(first) || hasStalled(second));
+      ChildJvm survivor = hasStalled(first) ? second : first;
+      (hasStalled(first) ? first : second).kill();
 
       int before = rows();
       sendThreeTimes(MESSAGES / 2, MESSAGES * 3 / 4);
@@ -194,10 +199,13 @@ abstract class BrokerContract {
     }
   }
 
-  private ChildJvm consumer(String stall) {
+  private static boolean hasStalled(ChildJvm consumer) {
+    return consumer.output().contains(Work.STALLED);
+  }
+
+  private ChildJvm consumer(Path stallMark) {
     List<String> arguments =
-        with(
-            stall,
+        with("stall-mark=" + stallMark,
             "left=" + named("idle-left"),
             "right=" + named("idle-right"),
             "extra=" + named("idle-extra"),

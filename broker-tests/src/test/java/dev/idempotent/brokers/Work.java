@@ -1,4 +1,7 @@
 package dev.idempotent.brokers;
+import java.io.UncheckedIOException;
+import java.io.IOException;
+import java.io.File;
 
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.GuardListener;
@@ -19,16 +22,18 @@ import org.springframework.jdbc.core.JdbcTemplate;
 /** What the listeners do with a message, and the record of it. */
 class Work implements GuardListener.OfEveryCall {
 
-  static final String STALLED = "stalled before the commit";
+  static final String FATAL_PAYMENT = "payment-500";
+ static final String STALLED = "stalled before the commit";
 
   final List<String> done = new CopyOnWriteArrayList<>();
   final Map<String, Runnable> firstRuns = new ConcurrentHashMap<>();
   private final Queue<String> outcomes = new ConcurrentLinkedQueue<>();
-  private final AtomicInteger payments = new AtomicInteger();
+  
   @Autowired JdbcTemplate jdbc;
 
-  @Value("${stall-at:0}")
-  int stallAt;
+  /** A file that the first consumer to book the fatal payment creates. */
+  @Value("${stall-mark:}")
+  String stallMark;
 
   void note(String listener, String body) {
     Runnable first = firstRuns.remove(body);
@@ -40,9 +45,17 @@ class Work implements GuardListener.OfEveryCall {
 
   void book(String paymentId) {
     jdbc.update("insert into ledger values (?)", paymentId);
-    if (payments.incrementAndGet() == stallAt) {
+    if (paymentId.equals(FATAL_PAYMENT) && isFirstToStall()) {
       System.out.println(STALLED);
       new CompletableFuture<>().join();
+    }
+  }
+
+  private boolean isFirstToStall() {
+    try {
+      return new File(stallMark).createNewFile();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
