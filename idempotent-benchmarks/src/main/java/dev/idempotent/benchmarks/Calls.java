@@ -55,11 +55,7 @@ public class Calls {
   /** The floor of a replayed call: the store's claim, and then its completion. */
   @Benchmark
   public Object claimAndComplete() {
-    String key = "idem:" + Rig.freshOrder().no();
-    Rig.STORE.claim(key, 1, Rig.TTL).join();
-    return Rig.STORE
-        .update(new Change(key, 1, dev.idempotent.store.State.DONE, Rig.TTL, new byte[100]))
-        .join();
+    return Floors.claimAndComplete(Rig.STORE, new byte[100]).join();
   }
 
   /** The floor of a durable call: the claim and the row, written by hand, and no completion. */
@@ -176,8 +172,7 @@ public class Calls {
   }
 
   private static boolean setIfAbsent(Contenders.Order order) {
-    return Boolean.TRUE.equals(
-        Rig.TEMPLATE.opsForValue().setIfAbsent("idem:" + order.no(), "1", Rig.TTL));
+    return Floors.setIfAbsent(Rig.TEMPLATE, order);
   }
 
   private byte[] post(String path) throws IOException {

@@ -69,17 +69,14 @@ record ClientRig(
   }
 
   boolean bare() {
-    return Boolean.TRUE.equals(
-        template.opsForValue().setIfAbsent("idem:" + Rig.freshOrder().no(), "1", Rig.TTL));
+    return Floors.setIfAbsent(template, Rig.freshOrder());
   }
 
   /**
    * The floor on a cluster: the store's claim, and a completion of its own that nobody waits for.
    */
   CompletableFuture<Boolean> unguarded() {
-    String key = "idem:" + Rig.freshOrder().no();
-    store.claim(key, 1, Rig.TTL).join();
-    return store.update(new Change(key, 1, State.DONE, Rig.TTL, new byte[0]));
+    return Floors.claimAndComplete(store, new byte[0]);
   }
 
   void reset() throws InterruptedException {

@@ -1,4 +1,5 @@
 package dev.idempotent.benchmarks;
+import java.security.DigestException;
 
 import dev.idempotent.internal.guard.Hash;
 import java.io.OutputStream;
@@ -16,6 +17,13 @@ import tools.jackson.databind.json.JsonMapper;
 public class FingerprintCalls {
 
   private static final int BYTES_OF_A_LINE = 58;
+
+  /** The class's name, and the fields' names and values, in UTF-16 with five bytes before each. */
+  private static final int HASHED_IN_A_LINE = 207;
+
+  /** In the list, a line is its hash behind two headers. */
+  private static final int HASHED_FOR_A_LINE = 42;
+
   private static final JsonMapper JSON = new JsonMapper();
   private static final List<Contenders.Receipt> LINES_1_MB = lines(1 << 20);
   private static final List<Contenders.Receipt> LINES_10_MB = lines(10 << 20);
@@ -38,6 +46,20 @@ public class FingerprintCalls {
   @Benchmark
   public byte[] jackson10Mb() {
     return digestOf(LINES_10_MB);
+  }
+
+  /** The floor: SHA-256 alone, over as many bytes in as many pieces as the stored format has. */
+  @Benchmark
+  public byte[] hashingAlone1Mb() throws DigestException {
+    MessageDigest line = Hash.digest();
+    MessageDigest all = Hash.digest();
+    byte[] bytes = new byte[HASHED_IN_A_LINE];
+    for (int i = 0; i < LINES_1_MB.size(); i++) {
+      line.update(bytes);
+      line.digest(bytes, 0, bytes.length);
+      all.update(bytes, 0, HASHED_FOR_A_LINE);
+    }
+    return all.digest();
   }
 
   private static byte[] digestOf(List<Contenders.Receipt> lines) {

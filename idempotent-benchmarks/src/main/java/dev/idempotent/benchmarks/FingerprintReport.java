@@ -11,16 +11,18 @@ final class FingerprintReport {
 
   static void speed() throws Exception {
     Report.head("Arguments", "ms for each", "Share of Jackson's speed", "Allocated for each byte");
-    for (int megabytes : List.of(1, 10)) {
-      String[] benchmarks = {"jackson" + megabytes + "Mb", "arguments" + megabytes + "Mb"};
-      Rounds rounds = Rounds.of(Mode.Throughput, 1, benchmarks);
-      for (String benchmark : benchmarks) {
-        Report.row(
-            benchmark,
-            String.format(Locale.ROOT, "%.1f", 1000 / rounds.score(benchmark)),
-            rounds.share(benchmark, benchmarks[0]),
-            String.format(Locale.ROOT, "%.2f", rounds.bytesPerCall(benchmark) / (megabytes << 20)));
-      }
+    compare(1, "jackson1Mb", "arguments1Mb", "hashingAlone1Mb");
+    compare(10, "jackson10Mb", "arguments10Mb");
+  }
+
+  private static void compare(int megabytes, String... benchmarks) throws Exception {
+    Rounds rounds = Rounds.of(Mode.Throughput, 1, benchmarks);
+    for (String benchmark : benchmarks) {
+      Report.row(
+          benchmark,
+          String.format(Locale.ROOT, "%.1f", 1000 / rounds.score(benchmark)),
+          rounds.share(benchmark, benchmarks[0]),
+          String.format(Locale.ROOT, "%.2f", rounds.bytesPerCall(benchmark) / (megabytes << 20)));
     }
   }
 }

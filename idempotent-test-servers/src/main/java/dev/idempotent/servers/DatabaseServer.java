@@ -148,6 +148,8 @@ public final class DatabaseServer {
                 "--datadir=" + directory + "/data",
                 "--innodb-flush-log-at-trx-commit=0",
                 "--sync-binlog=0",
+                "--skip-innodb-doublewrite",
+                "--innodb-buffer-pool-size=512M",
                 "--max-connections=300",
                 "--mysqlx=OFF",
                 "--bind-address=" + Ports.HOST,

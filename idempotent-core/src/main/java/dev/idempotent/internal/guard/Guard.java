@@ -209,7 +209,7 @@ public final class Guard implements AutoCloseable {
 
   /** Reads a key, so that the first call finds the store connected. */
   public CompletableFuture<?> connect(String key) {
-    return store.warmUp(key, ticker.now() + WARM_UP.toNanos()).thenCompose(warm -> find(key));
+    return store.warmUp(key, ticker.now() + WARM_UP.toNanos());
   }
 
   /** Returns what holds a key; fails if the store does not answer in time. */

@@ -144,7 +144,8 @@ final class Holds {
           });
     }
 
-    void leaveIfGone() {
+    /** A key that was dropped on purpose must not come back, and one on record need not. */
+ void leaveIfGone() {
       restorable = false;
     }
 
@@ -162,28 +163,22 @@ final class Holds {
               : operation.lease() != null || receipt.length > 0
                   ? Settler.Urgency.AWAITED
                   : Settler.Urgency.NEXT_BATCH;
+      if (recorded) {
+        leaveIfGone();
+      }
       return switch (fate) {
-        case DONE ->
-            end(Change.complete(call.key(), owner, operation.ttl(), receipt), urgency, recorded);
-        case FREE -> end(Change.release(call.key(), owner), Settler.Urgency.AWAITED, recorded);
+        case DONE -> end(Change.complete(call.key(), owner, operation.ttl(), receipt), urgency);
+        case FREE -> end(Change.release(call.key(), owner), Settler.Urgency.AWAITED);
         case UNKNOWN ->
-            end(
-                Change.abandon(call.key(), owner, operation.ttl()),
-                Settler.Urgency.AWAITED,
-                recorded);
+            end(Change.abandon(call.key(), owner, operation.ttl()), Settler.Urgency.AWAITED);
       };
     }
 
-    private CompletableFuture<?> end(Change change, Settler.Urgency urgency, boolean recorded) {
+    private CompletableFuture<?> end(Change change, Settler.Urgency urgency) {
       ended = true;
-      // A key that was dropped on purpose must not come back, and one on record need not.
       CompletableFuture<?> written =
           settler.settle(
-              change,
-              call.operation().hold(),
-              urgency,
-              () -> restorable && !recorded,
-              this::reportLost);
+              change, call.operation().hold(), urgency, () -> restorable, this::reportLost);
       running.remove(this);
       return written;
     }

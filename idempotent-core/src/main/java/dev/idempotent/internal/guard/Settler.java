@@ -197,7 +197,7 @@ final class Settler {
     }
     CompletableFuture<Write> tried =
         store
-            .reclaim(change.key(), change.owner(), write.hold, () -> retryStray(change, write.hold))
+            .claimUnrefused(change.key(), change.owner(), write.hold, () -> retryStray(change, write.hold))
             .thenCompose(holder -> holder.isEmpty() ? store.update(change) : completedFuture(false))
             .handle((applied, failure) -> conclude(write, failure))
             .copy();

@@ -72,15 +72,13 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
   CompletableFuture<Optional<Entry>> claim(
       String key, long owner, Duration hold, Runnable takeBack) {
     Throwable refusal = refusal("claim");
-    if (refusal != null) {
-      return CompletableFuture.failedFuture(refusal);
-    }
-    CompletableFuture<Optional<Entry>> sent = send(() -> store.claim(key, owner, hold));
-    return takenBackIfFailed(limit("claim", key, sent), sent, takeBack);
+    return refusal != null
+        ? CompletableFuture.failedFuture(refusal)
+        : claimUnrefused(key, owner, hold, takeBack);
   }
 
-  /** Claims for a call that has already run, so it is never refused. */
-  CompletableFuture<Optional<Entry>> reclaim(
+  /** Claims however the store copes, as for a call that has already run. */
+ CompletableFuture<Optional<Entry>> claimUnrefused(
       String key, long owner, Duration hold, Runnable takeBack) {
     if (closed) {
       return CompletableFuture.failedFuture(shutDown());
@@ -160,17 +158,17 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
     return unlessRefused("find", key, () -> store.find(key));
   }
 
-  /** On a cold JVM, loading the client can take several time-outs. Nobody is told of those. */
-  CompletableFuture<Boolean> warmUp(String key, long until) {
+  /** On a cold JVM, loading the client can take several time-outs. Only a last try is reported. */
+  CompletableFuture<Optional<Entry>> warmUp(String key, long until) {
     return send(() -> store.find(key))
-        .thenApply(found -> true)
+        .copy()
         .orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
         .exceptionallyCompose(
             failure ->
                 Causes.match(failure, TimeoutException.class::isInstance)
                         && ticker.now() - until < 0
                     ? warmUp(key, until)
-                    : CompletableFuture.completedFuture(false));
+                    : find(key));
   }
 
   @Override

@@ -33,8 +33,7 @@ final class Encoder {
 
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-  private static final VarHandle CHARS =
-      MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.BIG_ENDIAN);
+  
 
   /** Serves each container that is hashed in one go, as most are. */
   private @Nullable MessageDigest shared;
@@ -104,7 +103,9 @@ final class Encoder {
     byte[] target = buffer;
     int at = end;
     for (int i = from; i < to; i++, at += 2) {
-      CHARS.set(target, at, text.charAt(i));
+      char each = text.charAt(i);
+      target[at] = (byte) (each >> 8);
+      target[at + 1] = (byte) each;
     }
     end = at;
   }
@@ -122,7 +123,8 @@ final class Encoder {
     header('n', length, length);
     long rest = number;
     for (int at = end + length - 2; at >= end; at -= 2, rest /= 10) {
-      CHARS.set(buffer, at, (char) ('0' + rest % 10));
+      buffer[at] = 0;
+ buffer[at + 1] = (byte) ('0' + rest % 10);
     }
     end += length;
   }
