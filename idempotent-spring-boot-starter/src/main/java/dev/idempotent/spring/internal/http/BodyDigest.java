@@ -26,9 +26,13 @@ final class BodyDigest extends OutputStream {
   private static final Pattern CHARSET =
       Pattern.compile("(?i);\\s*+charset=\"?+(?!utf)([a-z0-9][\\w.:-]*+)");
 
-  private final @Nullable Charset otherCharset;
+  /** A declared length is believed once a sixteenth has come, so a header alone takes no memory. */
+  private static final int BELIEVED_AT = 16;
 
-  /** Holds JSON until it is whole, since one that is malformed or too long counts by its bytes. */
+  private final @Nullable Charset otherCharset;
+  private final long declaredLength;
+
+  /** The JSON so far. It is kept, since it counts by its bytes if it is malformed or too long. */
   private byte @Nullable [] json;
 
   private @Nullable MessageDigest bytes;
@@ -37,6 +41,12 @@ final class BodyDigest extends OutputStream {
   private long length;
 
   BodyDigest(@Nullable String contentType) {
+    this(contentType, -1);
+  }
+
+  /** The {@code Content-Length}, or -1, only saves copies. It need not be true. */
+  BodyDigest(@Nullable String contentType, long declaredLength) {
+    this.declaredLength = declaredLength;
     Matcher charset = CHARSET.matcher(Objects.toString(contentType, ""));
     otherCharset =
         charset.find() && Charset.isSupported(charset.group(1))
@@ -71,13 +81,18 @@ final class BodyDigest extends OutputStream {
     if (json != null && count <= MAX_BUFFERED - length) {
       int size = (int) length + count;
       if (size > json.length) {
-        json = Arrays.copyOf(json, Math.min(MAX_BUFFERED, Math.max(size, 2 * json.length)));
+        json = Arrays.copyOf(json, Math.min(MAX_BUFFERED, capacityFor(size, json.length)));
       }
       chunk.get(json, (int) length, count);
     } else {
       byBytes().update(chunk);
     }
     length += count;
+  }
+
+  private int capacityFor(int size, int current) {
+    boolean believed = size <= declaredLength && declaredLength <= (long) BELIEVED_AT * size;
+    return believed ? (int) declaredLength : Math.max(size, 2 * current);
   }
 
   /** Gives up on reading it as JSON. */
@@ -110,7 +125,7 @@ final class BodyDigest extends OutputStream {
     return finished;
   }
 
-  /** Returns the same by the first release's rules, which took all JSON for Unicode. */
+  /** Returns the hash as the first release made it, which ignored the charset of JSON. */
   String finishAsReleased() {
     finish();
     return Objects.requireNonNull(former);

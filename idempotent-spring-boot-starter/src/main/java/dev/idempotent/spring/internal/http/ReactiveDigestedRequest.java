@@ -50,7 +50,7 @@ final class ReactiveDigestedRequest extends ServerHttpRequestDecorator {
     if (!wanted.getAsBoolean()) {
       return super.getBody();
     }
-    BodyDigest fresh = new BodyDigest(contentType(getHeaders()));
+    BodyDigest fresh = new BodyDigest(contentType(getHeaders()), getHeaders().getContentLength());
     return super.getBody().doOnNext(chunk -> add(chunk, fresh)).doOnComplete(() -> digest = fresh);
   }
 
@@ -94,6 +94,8 @@ final class ReactiveDigestedRequest extends ServerHttpRequestDecorator {
               readAhead = body;
               BodyDigest ahead = new BodyDigest(contentType(getHeaders()));
               ahead.write(body, 0, body.length);
+              // A second guard asks too, and the server has no body left to give.
+              digest = ahead;
               return fingerprint.body(ahead);
             });
   }

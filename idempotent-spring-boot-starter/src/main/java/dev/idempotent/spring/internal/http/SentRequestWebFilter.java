@@ -1,4 +1,5 @@
 package dev.idempotent.spring.internal.http;
+import org.springframework.http.server.reactive.ServerHttpRequest;
 
 import static java.util.Objects.requireNonNull;
 
@@ -50,8 +51,7 @@ final class SentRequestWebFilter implements WebFilter {
                 wanting.get().stream()
                     .anyMatch(
                         policy ->
-                            requireNonNull(policy.sameness().sent()).body()
-                                    == SentRequest.Body.BOUND
+                            hashesBody(requireNonNull(policy.sameness().sent()), exchange)
                                 && serves(policy, exchange)));
     SentRequests.Reactive sent =
         (policy, wanted) ->
@@ -59,6 +59,19 @@ final class SentRequestWebFilter implements WebFilter {
     return chain
         .filter(exchange.mutate().request(request).build())
         .contextWrite(Context.of(SentRequests.Reactive.class, sent));
+  }
+
+  /** {@code @IdempotencyKey} on the same handler reads the body first, so it is hashed then. */
+  private static boolean hashesBody(SentRequest wanted, ServerWebExchange exchange) {
+    return wanted.body() == SentRequest.Body.BOUND || mayReadAhead(wanted, exchange.getRequest());
+  }
+
+  private static boolean mayReadAhead(SentRequest wanted, ServerHttpRequest request) {
+    if (!wanted.handlerReads() || wanted.fields() == SentRequest.Fields.BOUND) {
+      return false;
+    }
+    long length = request.getHeaders().getContentLength();
+    return length > 0 && length <= BodyDigest.MAX_BUFFERED;
   }
 
   private static boolean serves(Policy policy, ServerWebExchange exchange) {
@@ -71,14 +84,8 @@ final class SentRequestWebFilter implements WebFilter {
     long length = request.getHeaders().getContentLength();
     boolean parsed = request.isForm() && wanted.fields() == SentRequest.Fields.BOUND;
     // A form is not read ahead, since the exchange would then have nothing left to parse.
-    boolean readsAhead =
-        wanted.handlerReads()
-            && !request.isForm()
-            && length > 0
-            && length <= BodyDigest.MAX_BUFFERED;
-    if (parsed
-        || wanted.body() == SentRequest.Body.BOUND
-        || (readsAhead && wanted.fields() != SentRequest.Fields.BOUND)) {
+    boolean readsAhead = !request.isForm() && mayReadAhead(wanted, request);
+    if (parsed || readsAhead || wanted.body() == SentRequest.Body.BOUND) {
       return request.fingerprint("").publishOn(Publishers.SCHEDULER).map(read -> read.hash(wanted));
     }
     if (!SentRequest.hasBody(length, request.getHeaders()::getFirst)

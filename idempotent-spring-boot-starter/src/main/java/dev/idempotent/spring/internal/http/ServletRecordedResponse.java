@@ -30,6 +30,10 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
   private final Map<String, List<String>> headers = new LinkedCaseInsensitiveMap<>();
   private @Nullable HandlerHeaders handlerHeaders;
   private @Nullable PrintWriter writer;
+
+  /** The writer's encoding, while the body is the writer's. */
+  private @Nullable String writerEncoding;
+
   private @Nullable String language;
   private Kind kind = Kind.WRITTEN;
   private String errorMessage = "";
@@ -40,7 +44,7 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
     this.target = target;
     this.limit = limit;
     this.wanted = wanted;
-    this.body = new HeldBody(target, limit, this::noteHeaders);
+    this.body = new HeldBody(target, limit, this::beforeSending);
   }
 
   /** Counts the headers that are set from now on as the handler's. */
@@ -68,7 +72,7 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
 
   /** Returns the response, or null if it is too large. */
   @Nullable StoredResponse recorded() {
-    noteHeaders();
+    beforeSending();
     // They are final now, and need not be read again when the response is sent.
     handlerHeaders = null;
     byte[] bytes = isError() ? errorMessage.getBytes(UTF_8) : body.bytes();
@@ -88,6 +92,7 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
 
   /** Sends a stored response in place of this one. */
   void replay(StoredResponse stored) throws IOException {
+    writerEncoding = null;
     body.clear(true);
     target.setStatus(stored.status());
     stored.headers().forEach(this::replayHeader);
@@ -110,6 +115,14 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
         target.addHeader(name, values.get(i));
       }
     }
+  }
+
+  /** A server ignores a charset that is set after getWriter, but has not seen that call. */
+  private void beforeSending() {
+    if (writerEncoding != null && kind == Kind.WRITTEN) {
+      target.setCharacterEncoding(writerEncoding);
+    }
+    noteHeaders();
   }
 
   /** Once bytes or an error are passed on, filters further out add headers of their own. */
@@ -140,6 +153,7 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
 
   @Override
   public ServletOutputStream getOutputStream() throws IOException {
+    writerEncoding = null;
     return wanted.getAsBoolean() ? body : super.getOutputStream();
   }
 
@@ -147,8 +161,10 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
   public PrintWriter getWriter() throws IOException {
     if (writer == null && wanted.getAsBoolean()) {
       // As a server does, so that the content type names the encoding.
-      setCharacterEncoding(getCharacterEncoding());
-      writer = new PrintWriter(new UnbufferedWriter(body, getCharacterEncoding()));
+      String encoding = getCharacterEncoding();
+      setCharacterEncoding(encoding);
+      writer = new PrintWriter(new UnbufferedWriter(body, encoding));
+      writerEncoding = encoding;
     }
     return writer != null ? writer : super.getWriter();
   }
@@ -177,6 +193,7 @@ final class ServletRecordedResponse extends HttpServletResponseWrapper {
     resetBuffer();
     super.reset();
     writer = null;
+    writerEncoding = null;
     language = null;
   }
 

@@ -134,7 +134,9 @@ class RequestFingerprintTest {
 
   /** Writes the body in chunks of random size, as a network delivers it. */
   private BodyDigest body(String contentType, byte[] bytes) {
-    BodyDigest digest = new BodyDigest(contentType);
+    // The declared length is right, missing or wrong, and must change nothing.
+    long[] declared = {bytes.length, -1, bytes.length / 2, 3L * bytes.length, Long.MAX_VALUE};
+    BodyDigest digest = new BodyDigest(contentType, declared[random.nextInt(declared.length)]);
     for (int at = 0, size; at < bytes.length; at += size) {
       size = 1 + random.nextInt(bytes.length - at);
       digest.write(bytes, at, size);

@@ -1,4 +1,8 @@
 package dev.idempotent.spring.internal.http.reactive;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import dev.idempotent.spring.web.NoRepeatSubmit;
 
 import static dev.idempotent.spring.internal.run.Job.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -90,6 +94,16 @@ class OnWebFluxTest extends WebCases {
     assertProblem(http.post(path, "{}", KEY, "another"), 409, "duplicate_request");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"/reads-twice-guarded", "/reads-keyed"})
+  void eachOfTwoGuardsSeesTheBodyThatTheHandlerReadsAndSoDoesTheHandler(String path) {
+    String other = order.replace(":5", ":6");
+
+    assertThat(http.post(path, order, KEY, job.id + "a").body()).isEqualTo(order);
+    assertThat(http.post(path, other, KEY, job.id + "b").body()).isEqualTo(other);
+    assertProblem(http.post(path, order, KEY, job.id + "c"), 409, "duplicate_request");
+  }
+
   @Test
   void aHandlerThatCanNeverEndIsGivenUp() {
     CompletableFuture<HttpResponse<String>> first =
@@ -139,6 +153,20 @@ class OnWebFluxTest extends WebCases {
       return response.writeWith(
           Mono.fromFuture(Job.run(id))
               .map(text -> response.bufferFactory().wrap(text.getBytes(UTF_8))));
+    }
+
+    @PostMapping("/reads-twice-guarded")
+    @NoRepeatSubmit(ttl = 300)
+    @Idempotent
+    public Mono<String> readsTwiceGuarded(ServerHttpRequest request) {
+      return DataBufferUtils.join(request.getBody()).map(body -> body.toString(UTF_8));
+    }
+
+    @PostMapping("/reads-keyed")
+    @IdempotencyKey
+    @NoRepeatSubmit(ttl = 300)
+    public Mono<String> readsKeyed(ServerHttpRequest request) {
+      return readsTwiceGuarded(request);
     }
 
     @PostMapping("/never")

@@ -121,6 +121,14 @@ class Handlers {
     out.flush();
   }
 
+  @PostMapping("/late-charset")
+  @IdempotencyKey
+  public void lateCharset(HttpServletResponse response) throws IOException {
+    Writer out = response.getWriter();
+    response.setContentType("text/plain;charset=UTF-8");
+    out.write(work() + " é");
+  }
+
   @PostMapping("/forward")
   @IdempotencyKey
   public ModelAndView forward() {

@@ -108,6 +108,16 @@ class ReplayTest {
     assertThat(client.post("/writer").body()).endsWith(" é");
   }
 
+  @Test
+  void aCharsetThatIsSetAfterTheWriterWasTakenHasNoEffect() {
+    HttpResponse<String> first = client.post("/late-charset");
+
+    assertThat(first.body()).endsWith(" é");
+    assertThat(first.headers().firstValue("Content-Type").orElseThrow())
+        .isEqualToIgnoringCase("text/plain;charset=ISO-8859-1");
+    assertReplayed(first, client.post("/late-charset"));
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {Till.MAX_STORED + 1, 3_000_000})
   void aResponseOverTheLimitReachesItsCallerWholeAndIsNotKept(int size) {
