@@ -58,7 +58,7 @@ final class HeldBody extends ServletOutputStream {
 
   @Override
   public void flush() throws IOException {
-    // Without a body, the headers are the end.
+    // Flushing the headers of a response without a body would let the client see its end.
     boolean bodiless = target.getStatus() == 204 || target.getStatus() == 304;
     if (released || (streaming && !bodiless)) {
       startSending();

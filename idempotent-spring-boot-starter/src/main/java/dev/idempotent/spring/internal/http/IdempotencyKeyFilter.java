@@ -9,7 +9,7 @@ import java.io.IOException;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /**
- * Puts an {@link ServletExchange} around each request that has the header. It decides nothing, and
+ * Puts a {@link ServletExchange} around each request that has the header. It decides nothing, and
  * records only once the handler turns out to be annotated. With no order it is the last filter, so
  * that a replay passes through all others as the first response did.
  */
@@ -42,7 +42,7 @@ final class IdempotencyKeyFilter extends OncePerRequestFilter {
   protected void doFilterInternal(
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws ServletException, IOException {
-    // The base class gets this filter all kinds of dispatch, but would hide the nested ones.
+    // Boot maps a OncePerRequestFilter to every dispatcher type, but it would skip nested ones.
     request.removeAttribute(getAlreadyFilteredAttributeName());
     ServletExchange exchange = ServletExchange.of(request);
     if (exchange == null) {

@@ -31,7 +31,10 @@ import org.springframework.web.method.HandlerMethod;
 
 /** What is the same on both web stacks: the call of a request with the header, and its end. */
 final class KeyedCalls {
-  /** Holds a hash of the caller's issuer in a stored response. An old instance sends it along. */
+  /**
+   * The stored header with a hash of the caller's issuer. It is removed before a replay, except by
+   * an instance of the first release.
+   */
   private static final String ISSUER = "Idempotent-Issuer";
 
   private final KeyHeader header;
@@ -96,14 +99,20 @@ final class KeyedCalls {
   static CompletableFuture<Answer> end(
       Policy policy, RunningCall call, Ending ending, Supplier<@Nullable Object> response) {
     Throwable failure = ending.failure();
-    // Another guard's refusal is about another key, and often asks for the retry.
-    if (failure != null
-        && policy.replayErrors()
-        && !ErrorCode.isRefusal(failure)
-        && call.fateAfter(failure) != Fate.UNKNOWN) {
-      call.claim().learn(Fact.ERROR_IS_FINAL);
+    if (failure != null && policy.replayErrors() && call.fateAfter(failure) != Fate.UNKNOWN) {
+      errorIsFinal(call, failure);
     }
     return Driver.end(call, ending.storing(response));
+  }
+
+  /**
+   * Has the key completed although the work failed. Another guard's refusal is exempt: it is about
+   * another key, and often asks for the retry.
+   */
+  static void errorIsFinal(RunningCall call, @Nullable Throwable failure) {
+    if (failure == null || !ErrorCode.isRefusal(failure)) {
+      call.claim().learn(Fact.ERROR_IS_FINAL);
+    }
   }
 
   /** Returns whether the request's handler has the annotation. */
@@ -137,8 +146,8 @@ final class KeyedCalls {
     public StoredResponse decode(byte[] stored) throws Exception {
       StoredResponse response = StoredResponse.parse(stored);
       List<String> storedFor = response.headers().remove(ISSUER);
-      // Without one, it is an old instance's, or from the issuer that the application is set up
-      // for.
+      // A response without the header was stored by the first release, or for the issuer that the
+      // application is set up for.
       if (storedFor != null
           ? !storedFor.contains(issuer)
           : !issuer.isEmpty() && callers.hasSeenSeveralIssuers()) {

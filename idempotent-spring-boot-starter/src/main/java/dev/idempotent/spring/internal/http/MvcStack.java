@@ -22,8 +22,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpStatusCode;
-import org.springframework.http.converter.HttpMessageNotReadableException;
-import org.springframework.http.server.ServletServerHttpRequest;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.server.ResponseStatusException;
@@ -85,14 +83,13 @@ record MvcStack(KeyedCalls keyed, CoveredRequests covered, Calls calls, Driver d
     try {
       fingerprint = request.fingerprint(requireNonNull(origin.requestLine()));
     } catch (IOException failure) {
-      throw new HttpMessageNotReadableException(
-          "Could not read the request's body", failure, new ServletServerHttpRequest(request));
+      throw request.unreadable(failure);
     }
     Policy policy = invocation.policy();
     if (request.isStreamed()
         && policy.operation().resumable()
         && policy.sameness().request() == null) {
-      // It could be compared only after the steps of another request had been taken up.
+      // Such a body is compared only at the end, after it may have resumed another request's steps.
       throw new ResponseStatusException(
           HttpStatusCode.valueOf(413),
           "A streamed body of a resumable operation can have 1 MB at most");
@@ -104,15 +101,13 @@ record MvcStack(KeyedCalls keyed, CoveredRequests covered, Calls calls, Driver d
             key,
             fingerprint,
             request::lateDigest,
-            new ServletStatus(invocation.policy(), exchange));
+            new ServletStatus(policy, exchange));
     Admission admission = driver.admit(call).join();
     if (!(admission instanceof Claim claim)) {
       throw new Replayed((Answer) admission);
     }
     ServletHandlerRun run =
-        new ServletHandlerRun(
-            invocation.policy(),
-            new RunningCall(claim, Reply.ofThread(invocation.policy().kind())));
+        new ServletHandlerRun(policy, new RunningCall(claim, Reply.ofThread(policy.kind())));
     exchange.follow(run);
     return run;
   }

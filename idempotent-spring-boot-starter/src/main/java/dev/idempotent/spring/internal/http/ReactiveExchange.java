@@ -54,8 +54,8 @@ final class ReactiveExchange {
   }
 
   /**
-   * Returns the subscriber's context without this. A claim keeps its caller's context, and must not
-   * keep through that the work whose loss is to be noticed.
+   * Returns the subscriber's context without this exchange. A claim keeps that context, and lost
+   * work is noticed only when it is garbage collected, so the context must not refer to the work.
    */
   ContextView outside(ContextView view) {
     return Context.of(view)

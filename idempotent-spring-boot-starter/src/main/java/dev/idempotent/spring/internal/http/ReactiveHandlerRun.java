@@ -59,7 +59,7 @@ final class ReactiveHandlerRun {
     if (stream) {
       return watched;
     }
-    // Behind a future, only the work itself refers to what notices its loss.
+    // Only the work refers to the PendingCall, so work that is garbage collected is abandoned.
     PendingCall pending = new PendingCall(call, lost -> abandon());
     CompletableFuture<?> end =
         watched
@@ -71,8 +71,7 @@ final class ReactiveHandlerRun {
   }
 
   private void finish(RunningCall call, @Nullable Throwable thrown) {
-    // A filter's transaction is rolled back when its client leaves, and the work goes on without
-    // it.
+    // A filter's transaction rolls back when the client leaves, while the work goes on.
     if (call.claim().call().transaction() instanceof ReactiveTransaction callers
         && callers.hasEnded()) {
       call.claim().learn(Fact.MAY_HAVE_HAPPENED);
@@ -120,9 +119,8 @@ final class ReactiveHandlerRun {
     }
     boolean isFinal = whole && policy.replayOn().contains(response.status());
     status.inReplayOn = isFinal;
-    // Another guard's refusal is about another key.
-    if (isFinal && (thrown == null || !ErrorCode.isRefusal(thrown))) {
-      call.claim().learn(Fact.ERROR_IS_FINAL);
+    if (isFinal) {
+      KeyedCalls.errorIsFinal(call, thrown);
     }
     // After a success, an error status tells that the response could not be made.
     boolean keep =

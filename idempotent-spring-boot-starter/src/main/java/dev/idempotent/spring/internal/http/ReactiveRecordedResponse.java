@@ -49,7 +49,7 @@ final class ReactiveRecordedResponse extends ServerHttpResponseDecorator {
   /** Counts the headers that are set from now on as the handler's. */
   void handlerStarts() {
     Map<String, List<String>> before = currentHeaders();
-    // That of a Flux is chosen before its handler is subscribed to.
+    // Spring sets a Flux's content type before it subscribes, but it must be replayed too.
     before.remove(HttpHeaders.CONTENT_TYPE);
     handlerHeaders = new HandlerHeaders(before);
   }
@@ -163,15 +163,12 @@ final class ReactiveRecordedResponse extends ServerHttpResponseDecorator {
     return all;
   }
 
-  static byte[] copy(DataBuffer chunk) {
-    ByteBuffer bytes = ByteBuffer.allocate(chunk.readableByteCount());
-    chunk.toByteBuffer(bytes);
-    return bytes.array();
-  }
-
+  /** Returns the chunk's bytes, and releases it. */
   static byte[] consume(DataBuffer chunk) {
     try {
-      return copy(chunk);
+      ByteBuffer bytes = ByteBuffer.allocate(chunk.readableByteCount());
+      chunk.toByteBuffer(bytes);
+      return bytes.array();
     } finally {
       DataBufferUtils.release(chunk);
     }

@@ -1,4 +1,5 @@
 package dev.idempotent.spring.internal.http;
+import org.springframework.http.converter.HttpMessageNotReadableException;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
@@ -85,7 +86,7 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
     ServletInputStream source = super.getInputStream();
     if (latest == null || latest.source != source) {
       hashed = furthest();
-      latest = new Body(source, new BodyDigest(getContentType()));
+      latest = new Body(source, new BodyDigest(getContentType(), getContentLengthLong()));
       reader = null;
     }
   }
@@ -100,7 +101,7 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
   /** Returns the fingerprint, and leaves the handler all that it has not yet read. */
   RequestFingerprint fingerprint(String requestLine) throws IOException {
     RequestFingerprint fingerprint = new RequestFingerprint(requestLine);
-    if (isA("multipart/") && addParts(fingerprint)) {
+    if (isMultipart() && addParts(fingerprint)) {
       return fingerprint;
     }
     boolean form = addFields(fingerprint);
@@ -123,7 +124,7 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
   /** Returns the fingerprint of a form's fields or parts, and leaves any other body alone. */
   RequestFingerprint fields() throws IOException {
     RequestFingerprint fingerprint = new RequestFingerprint("");
-    if (!(isA("multipart/") && addParts(fingerprint))) {
+    if (!(isMultipart() && addParts(fingerprint))) {
       addFields(fingerprint);
     }
     return fingerprint;
@@ -146,6 +147,12 @@ class ServletDigestedRequest extends HttpServletRequestWrapper {
     return isMultipart() || isA(MediaType.APPLICATION_FORM_URLENCODED_VALUE);
   }
 
+  HttpMessageNotReadableException unreadable(IOException failure) {
+    return new HttpMessageNotReadableException(
+        "Could not read the request's body", failure, new ServletServerHttpRequest(this));
+  }
+
+  /** Returns whether the body was too long to be read ahead for the fingerprint. */
   boolean isStreamed() {
     return streamed;
   }

@@ -120,7 +120,7 @@ final class ServletExchange implements AsyncListener {
     return !cutShort && !exceptionSeen && response.getStatus() >= 400;
   }
 
-  /** Returns whether the response's status is a final one. That of a time-out never is. */
+  /** Returns whether {@code replayOn} lists the status. A time-out's status never counts. */
   boolean isInReplayOn(Policy policy) {
     return !cutShort
         && !policy.replayOn().isEmpty()
@@ -270,8 +270,7 @@ final class ServletExchange implements AsyncListener {
 
   @Override
   public void onError(AsyncEvent event) {
-    // Undertow also reports the exception that has just left the dispatch, which cuts nothing
-    // short.
+    // Undertow also reports the handler's own exception here, and its error page still follows.
     if (!awaitsErrorPage) {
       cutShort = true;
     }

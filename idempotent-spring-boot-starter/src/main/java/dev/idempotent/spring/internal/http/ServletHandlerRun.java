@@ -37,7 +37,7 @@ final class ServletHandlerRun implements CallableProcessingInterceptor {
   private volatile @Nullable Throwable failure;
   private volatile boolean inMethod;
 
-  /** What else ran on the thread of the handler's callable; null until that starts. */
+  /** The calls to restore on the thread of the handler's Callable; null until that starts. */
   private volatile @Nullable List<RunningCall> aroundCallable;
 
   ServletHandlerRun(Policy policy, RunningCall call) {
@@ -96,12 +96,8 @@ final class ServletHandlerRun implements CallableProcessingInterceptor {
         instanceof StreamingResponseBody;
   }
 
-  /** Has the key completed whatever the work did, unless another of our guards refused it. */
   void errorIsFinal() {
-    Throwable thrown = failure;
-    if (thrown == null || !ErrorCode.isRefusal(thrown)) {
-      call.claim().learn(Fact.ERROR_IS_FINAL);
-    }
+    KeyedCalls.errorIsFinal(call, failure);
   }
 
   /** Ends the call by the work's outcome. */

@@ -19,8 +19,6 @@ import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpInputMessage;
 import org.springframework.http.converter.HttpMessageConverter;
-import org.springframework.http.converter.HttpMessageNotReadableException;
-import org.springframework.http.server.ServletServerHttpRequest;
 import org.springframework.web.bind.annotation.ControllerAdvice;
 import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
@@ -82,8 +80,7 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
           ? unread.report(policy)
           : readAhead(policy, wanted, arguments, current);
     } catch (IOException failure) {
-      throw new HttpMessageNotReadableException(
-          "Could not read the request's body", failure, new ServletServerHttpRequest(request));
+      throw request.unreadable(failure);
     }
   }
 
@@ -152,7 +149,9 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
       java.lang.reflect.Type type,
       Class<? extends HttpMessageConverter<?>> converter)
       throws IOException {
-    BodyDigest digest = new BodyDigest(message.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE));
+    HttpHeaders headers = message.getHeaders();
+    BodyDigest digest =
+        new BodyDigest(headers.getFirst(HttpHeaders.CONTENT_TYPE), headers.getContentLength());
     BoundBody body = new BoundBody(message.getBody(), digest);
     RequestContextHolder.currentRequestAttributes()
         .setAttribute(DIGEST, body, RequestAttributes.SCOPE_REQUEST);
@@ -164,7 +163,7 @@ final class ServletSentRequests extends RequestBodyAdviceAdapter implements Sent
 
       @Override
       public HttpHeaders getHeaders() {
-        return message.getHeaders();
+        return headers;
       }
     };
   }

@@ -23,7 +23,7 @@ final class UnbufferedWriter extends Writer {
     encoded.reset();
     encoder.write(text, offset, length);
     encoder.flush();
-    target.write(encoded.toByteArray());
+    encoded.writeTo(target);
   }
 
   @Override

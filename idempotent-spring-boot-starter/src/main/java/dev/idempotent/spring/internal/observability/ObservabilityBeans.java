@@ -19,7 +19,7 @@ import org.springframework.context.annotation.Import;
 })
 public final class ObservabilityBeans {
 
-  /** Apart, or Spring would load the classes above, whose libraries may be absent. */
+  /** A class of its own, or Spring would load those above, whose libraries may be absent. */
   static final class Health {
     @Bean
     @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.annotation.Endpoint")

@@ -103,7 +103,8 @@ final class RedirectReplay {
                                     () -> toStore(policy, request, response, form != null)))
                             .join()
                             .report());
-    // Either may fail to come: an application can replace the attributes, or map without us.
+    // The interceptor or this callback ends the call. Neither is certain: an application can
+    // replace the request attributes, or have a handler mapping that lacks our interceptor.
     request.setAttribute(END, end);
     current.registerDestructionCallback(
         ObjectUtils.identityToString(call),

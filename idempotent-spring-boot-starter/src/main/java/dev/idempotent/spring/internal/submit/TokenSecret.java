@@ -8,9 +8,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The life of the store's data, as one key that is claimed once and never renewed. Its owner token
- * is the secret that all instances sign with, and its silence is the clock that they all read. If
- * the store loses the spent tokens, it loses this too, and with it every token issued so far.
+ * A key that is claimed once and never renewed. Its owner token is the secret that all instances
+ * sign with, and its age is the clock that they all read. If the store loses the spent tokens, it
+ * loses this key too, and every token issued so far becomes invalid.
  *
  * @param millis how long it has lasted, by the store's clock
  * @param readAt when this was read, by {@link System#nanoTime}

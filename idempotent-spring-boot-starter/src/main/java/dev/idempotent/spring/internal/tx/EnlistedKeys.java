@@ -53,7 +53,7 @@ final class EnlistedKeys implements TransactionSynchronization {
     byKey.put(key, receipt);
   }
 
-  /** Has the action told how the transaction ended, before any key. */
+  /** Calls the action with the way the transaction ended, before any key is settled. */
   void onEnd(Consumer<Fact> action) {
     watchers.add(action);
   }

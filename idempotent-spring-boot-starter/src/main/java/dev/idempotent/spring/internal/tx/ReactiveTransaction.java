@@ -86,7 +86,7 @@ public final class ReactiveTransaction extends TransactionEnd
     return afterCompletion(STATUS_COMMITTED);
   }
 
-  /** The writes end on a store's thread. Unlike boundedElastic itself, this never interrupts. */
+  /** Leaves the store's thread. The plain boundedElastic scheduler would interrupt on a cancel. */
   @Override
   public Mono<Void> afterCompletion(int status) {
     return Mono.defer(

@@ -140,7 +140,7 @@ public final class TransactionWatch {
   /** A commit here does not complete the key by itself, since the work has not succeeded. */
   void endedWithoutSuccess(Fact end) {
     if (end == Fact.COMMITTED) {
-      // Like a joined attempt, it makes up for an earlier one that was rolled back.
+      // JOINED cancels the ROLLED_BACK of an earlier attempt, as this commit must.
       claim.learn(Fact.JOINED);
       committed = true;
       tellIfFreedAfterCommit();
