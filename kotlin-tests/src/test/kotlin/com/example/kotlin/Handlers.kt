@@ -128,6 +128,11 @@ class Forms(private val tokens: SubmitTokens) {
     suspend fun once(@PathVariable id: String): Int =
         withContext(Dispatchers.IO) { count(id).also { check(it > 1) } }
 
+    @SubmitToken
+    @PostMapping("/form-flow/{id}")
+    @ResponseBody
+    fun onceFlow(@PathVariable id: String): Flow<Int> = flow { emit(count(id).also { check(it > 1) }) }
+
     @SubmitToken(onDuplicate = REPLAY)
     @PostMapping("/redirect/{id}")
     suspend fun redirect(@PathVariable id: String): String =

@@ -26,7 +26,9 @@ import org.springframework.context.Lifecycle
 import org.springframework.kafka.annotation.KafkaListener
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry
 import org.springframework.kafka.core.KafkaTemplate
+import org.springframework.kafka.support.Acknowledgment
 import org.springframework.kafka.test.EmbeddedKafkaKraftBroker
+import org.springframework.kafka.test.utils.KafkaTestUtils
 import org.springframework.stereotype.Component
 
 @Component("deliveries")
@@ -46,6 +48,16 @@ class KafkaOrders(private val deliveries: Deliveries) {
     @KafkaListener(id = "orders", topics = ["orders"])
     @Idempotent(key = "@deliveries.seen(#id)")
     suspend fun on(id: String) = deliveries.handle(id)
+}
+
+@Component
+class KafkaByHand(private val deliveries: Deliveries) {
+    @KafkaListener(id = "by-hand", topics = ["by-hand"])
+    @Idempotent(key = "@deliveries.seen(#id)")
+    suspend fun on(id: String, ack: Acknowledgment) {
+        deliveries.handle(id)
+        ack.acknowledge()
+    }
 }
 
 @Component
@@ -164,17 +176,18 @@ abstract class ListenersTest {
 }
 
 class KafkaTest : ListenersTest() {
-    private val broker = EmbeddedKafkaKraftBroker(1, 1, "orders", "calls").apply { afterPropertiesSet() }
-    override val app = startWith(KafkaOrders::class)
+    private val broker = EmbeddedKafkaKraftBroker(1, 1, "orders", "calls", "by-hand").apply { afterPropertiesSet() }
+    override val app = startWith(listOf(KafkaOrders::class))
 
-    override fun startCaller() = startWith(KafkaCalls::class, Marked::class)
+    override fun startCaller() = startWith(listOf(KafkaCalls::class, Marked::class))
 
-    private fun startWith(vararg beans: KClass<*>) =
+    private fun startWith(beans: List<KClass<*>>, vararg properties: String) =
         start(
             WebApplicationType.NONE,
-            listOf(Deliveries::class, *beans),
+            beans + Deliveries::class,
             "spring.kafka.bootstrap-servers=" + broker.brokersAsString,
             "spring.kafka.consumer.auto-offset-reset=earliest",
+            *properties,
             redis = redis,
         )
     override val container = app.getBean<KafkaListenerEndpointRegistry>().getListenerContainer("orders")!!
@@ -182,6 +195,18 @@ class KafkaTest : ListenersTest() {
     @Suppress("UNCHECKED_CAST")
     override fun send(id: String, to: String) {
         (app.getBean("kafkaTemplate") as KafkaTemplate<String, String>).send(to, id).get()
+    }
+
+    @Test
+    fun `with manual acknowledgement a duplicate is acknowledged for the function`() {
+        val id = newId()
+        repeat(3) { send(id, "by-hand") }
+
+        startWith(listOf(KafkaByHand::class), "spring.kafka.listener.ack-mode=manual").use {
+            eventually { KafkaTestUtils.getCurrentOffset(broker.brokersAsString, "by-hand", "by-hand", 0)?.offset() == 3L }
+        }
+
+        assertThat(runsOf(id)).isEqualTo(1)
     }
 
     @AfterAll

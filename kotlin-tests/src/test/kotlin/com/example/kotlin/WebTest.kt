@@ -80,9 +80,10 @@ abstract class WebTest(private val app: ApplicationContext) {
 class WebFluxTest : WebTest(webFlux)
 
 class MvcTest : WebTest(mvc) {
-    @Test
-    fun `a token is spent by the first submit that succeeds`() {
-        assertThat(submitThrice("/form/$id").map { it.statusCode() }).containsExactly(500, 200, 409)
+    @ParameterizedTest
+    @ValueSource(strings = ["form", "form-flow"])
+    fun `a token is spent by the first submit that succeeds`(path: String) {
+        assertThat(submitThrice("/$path/$id").map { it.statusCode() }).containsExactly(500, 200, 409)
     }
 
     @Test
