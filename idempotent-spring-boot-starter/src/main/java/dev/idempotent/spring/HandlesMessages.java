@@ -20,13 +20,13 @@ import java.lang.annotation.Target;
  * keys. The method must be a blocking one. Without this annotation, its caller gets each refusal as
  * an exception.
  *
- * <p>On the thread of a known listener that takes one message at a time, {@code header('name')}
- * reads that message, and the key completes with the broker's transaction. If the method takes a
- * {@code Message} or the means to acknowledge, it completes with the acknowledgement. Elsewhere, as
- * after a Kotlin suspension or in an asynchronous Kafka listener with retry topics, headers come
- * from a {@code Message}, {@code MessageHeaders} or {@code @Headers} parameter, and the key
- * completes on return or with the caller's database transaction. All such callers share their keys
- * unless {@code value} is set.
+ * <p>On the thread of a known listener, the keys belong to its group or queue, and complete with
+ * the broker's transaction. If that listener takes one message at a time, {@code header('name')}
+ * reads that message, and the key of a method that takes a {@code Message} or the means to
+ * acknowledge completes with the acknowledgement. Otherwise headers come from a {@code Message},
+ * {@code MessageHeaders} or {@code @Headers} parameter. Elsewhere, as after a Kotlin suspension or
+ * in an asynchronous Kafka listener with retry topics, the key completes on return or with the
+ * caller's database transaction. All such callers share their keys unless {@code value} is set.
  *
  * <p>The rest of this page holds for all guarded listeners, with or without this annotation.
  *

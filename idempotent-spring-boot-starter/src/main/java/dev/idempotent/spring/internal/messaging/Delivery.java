@@ -37,7 +37,8 @@ final class Delivery {
   /** The consumer group or queue, or empty. */
   final String subscriber;
 
-  final Function<String, @Nullable String> headers;
+  /** Null for a batch, or an unknown source. A method's own arguments may have them then. */
+  final @Nullable Function<String, @Nullable String> headers;
 
   /**
    * Whether the container calls the guarded method itself, so that a mere return acknowledges
@@ -63,7 +64,7 @@ final class Delivery {
   /** Whether the broker would send it again at once if it failed, and has done so before. */
   boolean spins;
 
-  /** The broker's side, if this is a whole batch. */
+  /** The broker's side, if this is a batch whose listener may be guarded. */
   @Nullable BrokerBatch batch;
 
   private final BooleanSupplier mayWait;
@@ -77,7 +78,7 @@ final class Delivery {
    */
   Delivery(
       @Nullable String subscriber,
-      Function<String, @Nullable String> headers,
+      @Nullable Function<String, @Nullable String> headers,
       BooleanSupplier mayWait) {
     this.subscriber = Objects.toString(subscriber, "");
     this.headers = headers;

@@ -47,18 +47,13 @@ final class KafkaAcks {
     Unanswered open = inOrder ? before(record) : new Unanswered();
     delivery.acknowledged = open.expect(offset);
     delivery.neighbours = open;
-    // With asyncAcks nothing more is fetched until this record is acknowledged, so it waits here.
-    delivery.refetches = inOrder;
     Acknowledgment watched =
         (Acknowledgment)
             Delivery.filter(
                 manual,
                 (method, values) -> {
                   if (KAFKA_ACK.is(method)) {
-                    // Spring acknowledges an asynchronous listener's failure, as many error
-                    // handlers do.
-                    if (delivery.isPostponed()
-                        || (!inOrder && !delivery.direct && shutdown.hasEndedAWait())) {
+                    if (mustComeAgain(delivery)) {
                       return false;
                     }
                     open.answer(0, offset, true);
@@ -99,6 +94,25 @@ final class KafkaAcks {
             });
       }
     }
+  }
+
+  /** Hands a batch to an unguarded listener. No key waits for its acknowledgement. */
+  void deliverBatch(MethodInvocation call, Acknowledgment manual, Delivery delivery)
+      throws Throwable {
+    @Nullable Object[] arguments = call.getArguments();
+    arguments[1] =
+        Delivery.filter(
+            manual, (method, values) -> !(KAFKA_ACK.is(method) && mustComeAgain(delivery)));
+    if (arguments.length > 2 && arguments[2] instanceof Consumer<?, ?> consumer) {
+      arguments[2] = watchCommits(consumer, values -> !delivery.isPostponed());
+    }
+    delivery.run(call::proceed);
+  }
+
+  /** Spring acknowledges an asynchronous listener's failure, as many error handlers do. */
+  private boolean mustComeAgain(Delivery delivery) {
+    return delivery.isPostponed()
+        || (!delivery.refetches && !delivery.direct && shutdown.hasEndedAWait());
   }
 
   /**

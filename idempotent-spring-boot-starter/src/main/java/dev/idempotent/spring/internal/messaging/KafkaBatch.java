@@ -92,19 +92,23 @@ final class KafkaBatch implements BrokerBatch {
     Delivery delivery =
         new Delivery(
             group,
-            name -> null,
+            null,
             () -> running.getAsBoolean() && (!refetches || System.nanoTime() - pollAt < 0));
     delivery.direct = true;
     delivery.transacted = transacted;
     delivery.batch = batch;
     delivery.run(call::proceed);
     if (refetches) {
-      try {
-        delivery.failIfPostponed();
-      } catch (RuntimeException postponed) {
-        // With an index the handler seeks back. Without, it would call the listener again itself.
-        throw new BatchListenerFailedException("The batch has to wait", postponed, 0);
-      }
+      refetchIfPostponed(delivery);
+    }
+  }
+
+  static void refetchIfPostponed(Delivery delivery) {
+    try {
+      delivery.failIfPostponed();
+    } catch (RuntimeException postponed) {
+      // With an index the handler seeks back. Without, it would call the listener again itself.
+      throw new BatchListenerFailedException("The batch has to wait", postponed, 0);
     }
   }
 

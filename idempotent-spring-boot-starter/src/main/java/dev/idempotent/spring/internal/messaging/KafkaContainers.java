@@ -88,9 +88,7 @@ final class KafkaContainers extends ContainerHook {
       KafkaSuspendHandler.install(endpoint, (AbstractMessageListenerContainer<?, ?>) container);
     }
     if (method != null
-        || (!endpoint.isBatchListener()
-            && anyListener(ListenerMethod::isMarked)
-            && bearsAProxy(endpoint, container))) {
+        || (anyListener(ListenerMethod::isMarked) && bearsAProxy(endpoint, container))) {
       // A retry topic has a group of its own, but its records are the main listener's.
       String mainId = endpoint.getMainListenerId();
       adopt(
@@ -140,19 +138,28 @@ final class KafkaContainers extends ContainerHook {
     surroundListener(
         properties,
         call -> {
-          if (direct && KafkaBatch.isOne(call)) {
+          boolean batch = KafkaBatch.isOne(call);
+          if (direct && batch) {
             KafkaBatch.deliver(call, group, transacted, container::isRunning);
             return null;
           }
-          if (call.getArguments().length == 0
-              || !(call.getArguments()[0] instanceof ConsumerRecord<?, ?> record)) {
+          ConsumerRecord<?, ?> record =
+              call.getArguments().length > 0
+                      && call.getArguments()[0] instanceof ConsumerRecord<?, ?> one
+                  ? one
+                  : null;
+          if (record == null && !batch) {
             return call.proceed();
           }
           Delivery delivery;
           // A record that cannot be fetched again is tried again here, or its partition would
           // stall.
           do {
-            delivery = new Delivery(group, name -> header(record, name), container::isRunning);
+            delivery =
+                new Delivery(
+                    group,
+                    record == null ? null : name -> header(record, name),
+                    container::isRunning);
             delivery.direct = direct;
             delivery.transacted = transacted;
             deliver(
@@ -189,17 +196,28 @@ final class KafkaContainers extends ContainerHook {
     properties.setMessageListener(proxy.getProxy());
   }
 
+  /** Without {@code record}, this is a batch for an unguarded listener. */
   private static void deliver(
-      MethodInvocation call, ConsumerRecord<?, ?> record, Delivery delivery, KafkaAcks acks)
+      MethodInvocation call,
+      @Nullable ConsumerRecord<?, ?> record,
+      Delivery delivery,
+      KafkaAcks acks)
       throws Throwable {
     @Nullable Object[] arguments = call.getArguments();
-    if (arguments.length > 1 && arguments[1] instanceof Acknowledgment manual) {
-      acks.deliver(call, record, manual, delivery);
-    } else {
-      delivery.refetches = true;
+    Acknowledgment manual =
+        arguments.length > 1 && arguments[1] instanceof Acknowledgment given ? given : null;
+    // With asyncAcks nothing more is fetched until this is acknowledged, so it waits here.
+    delivery.refetches = manual == null || !manual.isOutOfOrderCommit();
+    if (manual == null) {
       delivery.run(call::proceed);
+    } else if (record == null) {
+      acks.deliverBatch(call, manual, delivery);
+    } else {
+      acks.deliver(call, record, manual, delivery);
     }
-    if (delivery.refetches) {
+    if (delivery.refetches && record == null) {
+      KafkaBatch.refetchIfPostponed(delivery);
+    } else if (delivery.refetches) {
       delivery.failIfPostponed();
     }
   }

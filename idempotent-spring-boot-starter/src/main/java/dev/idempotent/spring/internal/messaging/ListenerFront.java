@@ -62,12 +62,9 @@ final class ListenerFront implements Front.Step {
     Handler handler = handlers.computeIfAbsent(invocation.policy().method(), Handler::new);
     Delivery delivery = Delivery.current();
     BatchMethod batch = batches.find(invocation.policy().method());
-    boolean fresh = delivery != null && !delivery.isEntered();
-    if (delivery != null && fresh && delivery.batch != null && batch == null) {
-      // An unguarded listener calls this method, for one of its messages.
-      delivery = null;
-    }
-    boolean first = delivery != null && fresh;
+    // A method that gets one message of a batch is not its listener.
+    boolean first =
+        delivery != null && !delivery.isEntered() && (delivery.batch == null || batch != null);
     if (batch != null
         && !(delivery != null && first && delivery.direct && delivery.batch == null)) {
       deliverBatch(
@@ -76,7 +73,7 @@ final class ListenerFront implements Front.Step {
           batch,
           delivery != null && first && delivery.batch != null
               ? delivery
-              : new Delivery("", name -> null, () -> false));
+              : new Delivery("", null, () -> false));
       return null;
     }
     boolean direct = delivery != null && first && delivery.direct && handler.kind.kafkaOrRabbit();
@@ -85,7 +82,7 @@ final class ListenerFront implements Front.Step {
     }
     if (delivery == null) {
       handler.warnOfSharedKeys();
-      delivery = new Delivery("", handler.headersIn(invocation.arguments()), shutdown::mayWait);
+      delivery = new Delivery("", null, shutdown::mayWait);
     }
     boolean entered = delivery.isEntered();
     delivery.setEntered(true);
@@ -133,8 +130,9 @@ final class ListenerFront implements Front.Step {
     // A method that hands its message back has failed, although it returns.
     Reply reply = answers ? delivery::isNacked : Reply.NONE;
     String subscriber = handler.subscriber.isEmpty() ? delivery.subscriber : handler.subscriber;
-    Call found =
-        calls.of(invocation, Origin.THREAD.withHeaders(delivery.headers), subscriber, reply);
+    Function<String, @Nullable String> headers =
+        delivery.headers != null ? delivery.headers : handler.headersIn(invocation.arguments());
+    Call found = calls.of(invocation, Origin.THREAD.withHeaders(headers), subscriber, reply);
     Call call =
         found == null || subscriber.isEmpty() || (direct && handler.subscriber.isEmpty())
             ? found
@@ -259,7 +257,7 @@ final class ListenerFront implements Front.Step {
       this.allHeadersAt = Payloads.allHeadersAt(method);
     }
 
-    /** For a source without an adapter. */
+    /** For one message of a batch, or a source without an adapter. */
     Function<String, @Nullable String> headersIn(@Nullable Object[] arguments) {
       for (int i = 0; i < arguments.length; i++) {
         if (MESSAGING_PRESENT && arguments[i] instanceof Message<?> message) {

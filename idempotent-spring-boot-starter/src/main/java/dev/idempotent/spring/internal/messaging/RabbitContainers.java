@@ -18,7 +18,6 @@ import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.ListenerMethod;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -153,11 +152,11 @@ final class RabbitContainers extends ContainerHook {
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
       @Nullable Object[] arguments = call.getArguments();
-      if (arguments.length != 2
-          || !(arguments[0] instanceof Channel channel)
-          || !(batches || arguments[1] instanceof Message)) {
+      if (arguments.length != 2 || !(arguments[0] instanceof Channel channel)) {
         return call.proceed();
       }
+      // An unguarded listener may take batches too.
+      boolean many = batches || arguments[1] instanceof List;
       List<Message> messages =
           arguments[1] instanceof List<?> all
               ? all.stream().map(Message.class::cast).toList()
@@ -167,17 +166,17 @@ final class RabbitContainers extends ContainerHook {
       Delivery delivery =
           new Delivery(
               properties.getConsumerQueue(),
-              Delivery.headersIn(batches ? Map.of() : properties.getHeaders()),
+              many ? null : Delivery.headersIn(properties.getHeaders()),
               () -> container.isActive() && channel.isOpen());
       delivery.direct = direct;
       delivery.transacted = transacted;
       boolean manual = container.getAcknowledgeMode().isManual();
-      Channel watched = manual || batches ? acks.watch(channel) : channel;
-      arguments[0] = manual && !batches ? sparing(watched, tag, delivery) : watched;
-      delivery.neighbours = manual && !batches ? acks.on(channel) : null;
+      Channel watched = manual || many ? acks.watch(channel) : channel;
+      arguments[0] = manual && !batches ? sparing(watched, messages, delivery) : watched;
+      delivery.neighbours = manual && !many ? acks.on(channel) : null;
       delivery.spins = Boolean.TRUE.equals(properties.isRedelivered());
       RabbitBatch batch =
-          batches
+          many
               ? new RabbitBatch(
                   messages,
                   watched,
@@ -185,8 +184,8 @@ final class RabbitContainers extends ContainerHook {
                   manual,
                   Boolean.TRUE.equals(RABBIT_REQUEUES.call(container)))
               : null;
-      delivery.batch = batch;
-      delivery.acknowledged = manual && !batches ? acks.expect(channel, tag) : null;
+      delivery.batch = batches ? batch : null;
+      delivery.acknowledged = manual && !many ? acks.expect(channel, tag) : null;
       Supplier<List<Long>> unanswered =
           batch != null
               ? batch::unanswered
@@ -212,7 +211,7 @@ final class RabbitContainers extends ContainerHook {
         unanswered.get().forEach(each -> acks.forget(channel, each));
         throw failure;
       } finally {
-        if (!manual && batches) {
+        if (!manual && many) {
           unanswered.get().forEach(each -> acks.forget(channel, each));
         }
       }
@@ -242,13 +241,15 @@ final class RabbitContainers extends ContainerHook {
     }
 
     /** Keeps Spring and error handlers from answering for a message that must come again. */
-    private Channel sparing(Channel channel, long tag, Delivery delivery) {
+    private Channel sparing(Channel channel, List<Message> messages, Delivery delivery) {
+      List<Long> tags =
+          messages.stream().map(each -> each.getMessageProperties().getDeliveryTag()).toList();
       return (Channel)
           Delivery.filter(
               channel,
               (method, values) ->
                   !RabbitAcks.isAnswer(method)
-                      || !Long.valueOf(tag).equals(values[0])
+                      || !tags.contains((Long) values[0])
                       || !(delivery.isPostponed()
                           || (!direct && !RABBIT_ACK.is(method) && shutdown.hasEndedAWait())));
     }

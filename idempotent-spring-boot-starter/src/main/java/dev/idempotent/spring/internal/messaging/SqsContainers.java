@@ -149,7 +149,9 @@ final class SqsContainers extends ContainerHook {
       AsyncMessageListener<T> listener,
       SqsMessageListenerContainer<T> container) {
     SqsBatch<T> batch = new SqsBatch<>(messages);
-    Delivery delivery = new Delivery("", name -> null, holding(messages, container));
+    // A batch comes from one queue.
+    Object queue = messages.iterator().next().getHeaders().get(SqsHeaders.SQS_QUEUE_NAME_HEADER);
+    Delivery delivery = new Delivery((String) queue, null, holding(messages, container));
     delivery.batch = batch;
     run(delivery, () -> listener.onMessage(batch.watched()));
   }
