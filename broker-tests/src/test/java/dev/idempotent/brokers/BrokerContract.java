@@ -110,10 +110,14 @@ abstract class BrokerContract {
 
   @Test
   void aMessageWaitsForItsRunningKeyAndSurvivesAShutdownMeanwhile() throws Exception {
+    assertAMessageWaitsAndSurvivesAShutdown("left");
+  }
+
+  void assertAMessageWaitsAndSurvivesAShutdown(String destination) throws Exception {
     String id = newId();
-    String key = "idempotent:note@" + named("left") + ":" + id;
+    String key = "idempotent:note@" + named(destination) + ":" + id;
     redis.cli("SET", key, "1:R:0000000000000001:600000", "PX", "600000");
-    broker.send(named("left"), id, id);
+    broker.send(named(destination), id, id);
     await().until(() -> work.count(id, Outcome.REQUEST_IN_PROGRESS) > 6);
     app.close();
     assertThat(work.doneWith(id)).isEmpty();
@@ -123,7 +127,7 @@ abstract class BrokerContract {
 
     await().until(() -> work.count(id, Outcome.COMPLETED) == 1);
     assertThat(work.doneWith(id)).hasSize(1);
-    assertDrained("left");
+    assertDrained(destination);
   }
 
   /** For the listeners that the first release guarded as plain methods. */

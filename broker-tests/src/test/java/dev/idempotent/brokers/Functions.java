@@ -1,4 +1,6 @@
 package dev.idempotent.brokers;
+import dev.idempotent.OnDuplicate;
+import java.util.function.Function;
 
 import com.rabbitmq.client.Channel;
 import dev.idempotent.Idempotent;
@@ -16,14 +18,17 @@ import org.springframework.messaging.Message;
 import org.springframework.transaction.annotation.Transactional;
 
 /** Spring Cloud Stream's consumers: a lambda that calls a service, and classes of their own. */
-@Import(Functions.Ledger.class)
+@Import({Functions.Ledger.class, Notes.class})
 class Functions {
 
   static String[] boundTo(String binder, String... more) {
     List<String> properties = new ArrayList<>(List.of(more));
     properties.add("spring.cloud.stream.default-binder=" + binder);
-    properties.add("spring.cloud.function.definition=payments;left;right;extra");
-    for (String name : List.of("payments", "left", "right", "extra")) {
+    properties.add("spring.cloud.function.definition=payments;left;right;extra;out;echo");
+ properties.add("spring.cloud.stream.bindings.out-in-0.consumer.batch-mode=true");
+ properties.add("spring.cloud.stream.bindings.echo-in-0.group=echo");
+ properties.add("spring.cloud.stream.bindings.echo-out-0.destination=replies");
+    for (String name : List.of("payments", "left", "right", "extra", "out")) {
       properties.add("spring.cloud.stream.bindings.%1$s-in-0.destination=${%1$s}".formatted(name));
       properties.add("spring.cloud.stream.bindings.%1$s-in-0.group=${%1$s}".formatted(name));
     }
@@ -59,6 +64,27 @@ class Functions {
   @Bean
   Catching extra() {
     return new Catching();
+  }
+
+  @Bean
+  Consumer<List<String>> out(Notes notes) {
+    return bodies -> bodies.forEach(notes::take);
+  }
+
+  @Bean
+  Echo echo() {
+    return new Echo();
+  }
+
+  static class Echo implements Function<String, String> {
+    @Autowired Work work;
+
+    @Override
+    @Idempotent(key = "#body", onDuplicate = OnDuplicate.REPLAY)
+    public String apply(String body) {
+      work.note("echo", body);
+      return body;
+    }
   }
 
   static class Left implements Consumer<String> {

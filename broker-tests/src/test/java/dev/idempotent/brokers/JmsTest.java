@@ -1,4 +1,7 @@
 package dev.idempotent.brokers;
+import org.springframework.jms.listener.DefaultMessageListenerContainer;
+import org.springframework.jms.config.JmsListenerEndpointRegistry;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -49,9 +52,36 @@ class JmsTest extends BrokerContract {
     assertDrained(queue);
   }
 
+  @Test
+  void eachSubscriptionOfATopicHasItsOwnKeys() {
+    String id = newId();
+    JmsTemplate topics = new JmsTemplate(app.getBean(ConnectionFactory.class));
+    topics.setPubSubDomain(true);
+    JmsListenerEndpointRegistry containers = app.getBean(JmsListenerEndpointRegistry.class);
+    for (String subscription : List.of("mail", "points")) {
+      var container = (DefaultMessageListenerContainer) containers.getListenerContainer(subscription);
+      container.start();
+      await().until(container::isRegisteredWithDestination);
+    }
+
+    topics.convertAndSend("news", id);
+    topics.convertAndSend("news", id);
+
+    await().until(() -> work.count(id, Outcome.SKIPPED) == 2);
+    assertThat(work.doneWith(id)).hasSize(2);
+  }
+
   static class Listeners {
     @Autowired JmsTemplate template;
     @Autowired Work work;
+
+    @JmsListener(id = "mail", destination = "news", subscription = "mail", containerFactory = "topics")
+    @JmsListener(id = "points", destination = "news", subscription = "points", containerFactory = "topics")
+    @Idempotent(key = "#body")
+    public void news(String body) {
+      work.note("news", body);
+    }
+
 
     @JmsListener(destination = "${payments}")
     @Idempotent(name = "book-payment", key = "#paymentId", durable = true)
@@ -87,6 +117,14 @@ class JmsTest extends BrokerContract {
       factory.setSessionTransacted(true);
       factory.setReceiveTimeout(100L);
       factory.setRecoveryInterval(100L);
+      return factory;
+    }
+
+    @Bean
+    static DefaultJmsListenerContainerFactory topics(ConnectionFactory connections) {
+      DefaultJmsListenerContainerFactory factory = local(connections);
+      factory.setSubscriptionShared(true);
+      factory.setAutoStartup(false);
       return factory;
     }
 

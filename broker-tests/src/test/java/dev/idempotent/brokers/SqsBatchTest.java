@@ -1,4 +1,5 @@
 package dev.idempotent.brokers;
+import org.springframework.context.annotation.Import;
 
 import dev.idempotent.Idempotent;
 import io.awspring.cloud.sqs.annotation.SqsListener;
@@ -24,8 +25,21 @@ class SqsBatchTest extends BrokerContract {
     assertTheKeyFollowsTheAcknowledgement();
   }
 
+  @Test
+  void anUnguardedBatchWaitsForItsServiceAndSurvivesAShutdown() throws Exception {
+    assertAMessageWaitsAndSurvivesAShutdown("out");
+  }
+
+  @Import(Notes.class)
   static class Listeners {
     @Autowired Work work;
+    @Autowired Notes notes;
+
+    @SqsListener(value = "${out}", messageVisibilitySeconds = "5")
+    public void unguarded(List<String> bodies) {
+      bodies.forEach(notes::take);
+    }
+
 
     @SqsListener("${payments}")
     @Idempotent(name = "book-payment", key = "#paymentIds", durable = true)

@@ -1,4 +1,6 @@
 package dev.idempotent.brokers;
+import io.awspring.cloud.sqs.annotation.SqsHandler;
+import org.springframework.context.annotation.Import;
 
 import dev.idempotent.Idempotent;
 import io.awspring.cloud.sqs.annotation.SqsListener;
@@ -27,6 +29,18 @@ class SqsTest extends BrokerContract {
     assertTheKeyFollowsTheAcknowledgement();
   }
 
+  @SqsListener("${right}")
+  static class Right {
+    @Autowired Work work;
+
+    @SqsHandler
+    @Idempotent(name = "note", key = "header('event_id')")
+    public void right(String body) {
+      work.note("right", body);
+    }
+  }
+
+  @Import(Right.class)
   static class Listeners {
     @Autowired Work work;
 
@@ -43,11 +57,7 @@ class SqsTest extends BrokerContract {
       work.note("left", body);
     }
 
-    @SqsListener("${right}")
-    @Idempotent(name = "note", key = "header('event_id')")
-    public void right(String body) {
-      work.note("right", body);
-    }
+    
 
     @SqsListener(value = "${extra}", acknowledgementMode = "MANUAL")
     @Idempotent(key = "#body", lease = "1s")

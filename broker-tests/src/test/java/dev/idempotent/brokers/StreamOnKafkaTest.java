@@ -1,4 +1,6 @@
 package dev.idempotent.brokers;
+import dev.idempotent.internal.guard.Outcome;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -22,5 +24,21 @@ class StreamOnKafkaTest extends BrokerContract {
   @Test
   void theKeyFollowsAManualAcknowledgement() throws Exception {
     assertTheKeyFollowsTheAcknowledgement();
+  }
+
+
+  @Test
+  void aBatchWaitsForItsServiceAndSurvivesAShutdown() throws Exception {
+    assertAMessageWaitsAndSurvivesAShutdown("out");
+  }
+
+  @Test
+  void aFunctionsReplyIsReplayed() throws Exception {
+    String id = newId();
+    broker.send("echo-in-0", id, id);
+    broker.send("echo-in-0", id, id);
+
+    await().until(() -> work.count(id, Outcome.REPLAYED) == 1);
+    assertThat(work.doneWith(id)).hasSize(1);
   }
 }

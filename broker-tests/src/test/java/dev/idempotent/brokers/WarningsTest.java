@@ -42,7 +42,7 @@ class WarningsTest {
     Application.start(Careless.class, properties).close();
 
     assertThat(log.getOut())
-        .contains("has acknowledgement mode ALWAYS")
+        .contains("has acknowledgement mode ALWAYS", "has maxReconsumeTimes = 0")
         .containsPattern("Broadcasts.onMessage.* gets broadcasts")
         .containsPattern("'payments' calls .*Plain.book.* Add @HandlesMessages");
   }
@@ -67,7 +67,7 @@ class WarningsTest {
   @RocketMQMessageListener(
       topic = "t",
       consumerGroup = "g",
-      messageModel = MessageModel.BROADCASTING)
+      maxReconsumeTimes = 0, messageModel = MessageModel.BROADCASTING)
   static class Broadcasts implements RocketMQListener<String> {
     @Override
     @Idempotent(key = "#id")

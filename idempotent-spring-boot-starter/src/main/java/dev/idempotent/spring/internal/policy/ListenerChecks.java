@@ -1,4 +1,5 @@
 package dev.idempotent.spring.internal.policy;
+import org.springframework.core.annotation.MergedAnnotation;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
@@ -63,17 +64,23 @@ final class ListenerChecks {
       BatchMethod.of(method);
       BatchMethod.check(declared.operation);
     }
-    if (method
-        .classAnnotations()
-        .get("org.apache.rocketmq.spring.annotation.RocketMQMessageListener")
-        .getValue("messageModel")
-        .filter(model -> model.toString().equals("BROADCASTING"))
-        .isPresent()) {
+    warnOfRocketMqSettings(method);
+    checkKey(declared);
+  }
+
+  private static void warnOfRocketMqSettings(AnnotatedMethod method) {
+    MergedAnnotation<?> settings =
+        method.classAnnotations().get("org.apache.rocketmq.spring.annotation.RocketMQMessageListener");
+    if (settings.getValue("messageModel").filter(model -> model.toString().equals("BROADCASTING")).isPresent()) {
       LOG.warn(
           method
               + " gets broadcasts, but its instances share their keys, so only one of them handles each. Put the instance's name in the key.");
     }
-    checkKey(declared);
+    if (settings.getValue("maxReconsumeTimes", Integer.class).orElse(-1) == 0) {
+      LOG.warn(
+          method
+              + " has maxReconsumeTimes = 0, so a message that waits for its key is dead-lettered if the consumer stops or its consumeTimeout passes. Allow at least 1.");
+    }
   }
 
   private static void checkKey(Declaration declared) {
