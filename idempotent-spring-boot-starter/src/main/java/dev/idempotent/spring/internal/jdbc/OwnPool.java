@@ -20,8 +20,7 @@ final class OwnPool extends HikariDataSource {
   private OwnPool(HikariDataSource original, int size, Duration timeout) {
     this.original = original;
     // Just past the statement time-out, so that a dead connection soon frees its thread.
-    long wholeSeconds = timeout.plusMillis(999).toSeconds();
-    this.networkTimeoutMillis = (int) Math.min(wholeSeconds * 1_000 + 300, Integer.MAX_VALUE);
+    this.networkTimeoutMillis = Table.wholeSeconds(timeout) * 1_000 + 300;
     original.copyStateTo(this);
     setPoolName(original.getPoolName() == null ? null : original.getPoolName() + "-idempotent");
     setMaximumPoolSize(size);

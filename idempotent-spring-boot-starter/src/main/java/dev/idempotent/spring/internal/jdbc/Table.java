@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.support.JdbcUtils;
 
 /** The statements on the table, each in whatever transaction its connection is in. */
 final class Table {
@@ -46,7 +47,7 @@ final class Table {
 
   Table(Dialect dialect, Duration timeout) {
     this.dialect = dialect;
-    this.timeoutSeconds = (int) Math.min(timeout.plusMillis(999).toSeconds(), 86_400);
+    this.timeoutSeconds = wholeSeconds(timeout);
     String now = dialect.now;
     // Written as subtractions, so that the planner uses the primary key, never the expiry index.
     String live = " WHERE id = ? AND expires_at - " + now + " > 0";
@@ -77,6 +78,11 @@ final class Table {
         "SELECT id FROM %s WHERE expires_at <= %s%s%s FOR UPDATE SKIP LOCKED"
             .formatted(NAME, now, dialect.sweepOrder, dialect.limit);
     deleteExpired = "DELETE FROM " + NAME + expired;
+  }
+
+  /** Rounds a time-out up to the whole seconds that JDBC takes, a day at most. */
+  static int wholeSeconds(Duration timeout) {
+    return (int) Math.min(timeout.plusMillis(999).toSeconds(), 86_400);
   }
 
   /** Fails unless the table is there with all its columns. */
@@ -255,13 +261,18 @@ final class Table {
   PreparedStatement prepare(Connection connection, String sql, Object... values)
       throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
-    // H2 would keep the time-out for the application's statements, and has a lock time-out anyway.
-    if (dialect != Dialect.H2) {
-      statement.setQueryTimeout(timeoutSeconds);
+    try {
+      // H2 would keep the time-out for the application's statements; its lock time-out serves.
+      if (dialect != Dialect.H2) {
+        statement.setQueryTimeout(timeoutSeconds);
+      }
+      for (int i = 0; i < values.length; i++) {
+        statement.setObject(i + 1, values[i]);
+      }
+      return statement;
+    } catch (SQLException | RuntimeException failure) {
+      JdbcUtils.closeStatement(statement);
+      throw failure;
     }
-    for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
-    }
-    return statement;
   }
 }

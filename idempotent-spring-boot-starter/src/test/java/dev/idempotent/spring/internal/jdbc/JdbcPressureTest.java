@@ -1,4 +1,7 @@
 package dev.idempotent.spring.internal.jdbc;
+import java.sql.SQLException;
+import java.sql.PreparedStatement;
+import java.lang.reflect.Proxy;
 
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -48,10 +51,7 @@ class JdbcPressureTest {
   void anOverloadedStoreGoesOnServingAndKeepsItsLeases() {
     Engine.Db db = Engine.POSTGRESQL.newDatabase();
     try (ConfigurableApplicationContext app =
-        db.app()
-            .withoutRedis()
-            .properties("idempotent.store=jdbc", "idempotent.store-timeout=2s")
-            .start()) {
+        appOn(db).start()) {
       // Four connections then make 60 writes a second, which are 30 calls.
       db.outside()
           .execute(
@@ -98,15 +98,8 @@ class JdbcPressureTest {
     DatabaseServer server = DatabaseServer.postgres().newDatabase();
     try (TcpProxy proxy = TcpProxy.to(server.host(), server.port());
         ConfigurableApplicationContext app =
-            new Engine.Db(
-                    server.jdbcUrl().replace(":" + server.port(), ":" + proxy.port()),
-                    server.username())
-                .app()
-                .withoutRedis()
-                .properties(
-                    "idempotent.store=jdbc",
-                    "idempotent.store-timeout=2s",
-                    "idempotent.on-store-failure=proceed",
+            appBehind(proxy, server)
+                .properties("idempotent.on-store-failure=proceed",
                     "idempotent.key-prefix=")
                 .start()) {
       IdempotentOperation orders = app.getBean(Idempotency.class).operation("orders");
@@ -125,13 +118,7 @@ class JdbcPressureTest {
     DatabaseServer server = DatabaseServer.postgres().newDatabase();
     try (TcpProxy proxy = TcpProxy.to(server.host(), server.port());
         ConfigurableApplicationContext app =
-            new Engine.Db(
-                    server.jdbcUrl().replace(":" + server.port(), ":" + proxy.port()),
-                    server.username())
-                .app()
-                .withoutRedis()
-                .properties("idempotent.store=jdbc", "idempotent.store-timeout=2s")
-                .start()) {
+            appBehind(proxy, server).start()) {
       IdempotentOperation orders = app.getBean(Idempotency.class).operation("orders");
       proxy.silence();
 
@@ -145,6 +132,36 @@ class JdbcPressureTest {
       await().atMost(Duration.ofMinutes(1)).until(app.getBean(Guard.class)::isStoreAvailable);
       System.out.println("JDBC: served again after " + Duration.ofNanos(System.nanoTime() - back));
       assertThat(orders.call("4", () -> "ran")).isEqualTo("ran");
+    }
+  }
+
+  private static TestApp appBehind(TcpProxy proxy, DatabaseServer server) {
+    String url = server.jdbcUrl().replace(":" + server.port(), ":" + proxy.port());
+    return appOn(new Engine.Db(url, server.username()));
+  }
+
+  private static TestApp appOn(Engine.Db db) {
+    return db.app()
+        .withoutRedis()
+        .properties("idempotent.store=jdbc", "idempotent.store-timeout=2s");
+  }
+
+  @Test
+  void aStatementIsClosedIfItsValuesAreRefused() throws SQLException {
+    try (HikariDataSource pool = Engine.H2.newDatabase().pool();
+        Connection real = pool.getConnection();
+        PreparedStatement statement = real.prepareStatement("SELECT ?")) {
+      Connection connection =
+          (Connection)
+              Proxy.newProxyInstance(
+                  getClass().getClassLoader(),
+                  new Class<?>[] {Connection.class},
+                  (proxy, method, arguments) -> statement);
+
+      assertThatThrownBy(() -> new Table(Dialect.H2, LONG).update(connection, "SELECT ?", 1, 2))
+          .isInstanceOf(SQLException.class);
+
+      assertThat(statement.isClosed()).isTrue();
     }
   }
 
