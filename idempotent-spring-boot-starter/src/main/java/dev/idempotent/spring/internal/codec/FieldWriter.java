@@ -23,7 +23,7 @@ import org.springframework.util.ObjectUtils;
  */
 final class FieldWriter {
 
-  /** With two levels of JSON for each, this stays below what Jackson reads. */
+  /** Each level takes up to two in JSON, so this stays below Jackson's nesting limit. */
   private static final int MAX_DEPTH = 200;
 
   private final Predicate<String> shown;
@@ -76,8 +76,7 @@ final class FieldWriter {
     } else if (type == place.raw && place.fields.open()) {
       return fields(value, place, depth);
     } else if (type != place.raw && place.fields.subtypes().contains(type)) {
-      String name = type.getSimpleName();
-      return Arrays.asList("subtype", name, write(value, place.subtype(name), depth + 1));
+      return Arrays.asList("subtype", place.nameOf(type), write(value, place.as(type), depth + 1));
     } else if (place.fields.isTree()) {
       return Arrays.asList(
           "tree", write(json.convert(value, Object.class), json.untyped, depth + 1));

@@ -62,14 +62,24 @@ final class Place {
     return !leftOut.isEmpty() && leftOut.contains(ResultClasses.relaxed(part.name()));
   }
 
-  /** Returns this place as one of the subtypes that its class lists. */
-  Place subtype(String simpleName) throws Loss {
+  /** Returns the name under which a listed subtype is stored: the simple one if that is unique. */
+  String nameOf(Class<?> subtype) {
+    String simple = subtype.getSimpleName();
+    boolean shared =
+        fields.subtypes().stream()
+            .anyMatch(other -> other != subtype && other.getSimpleName().equals(simple));
+    return shared ? subtype.getName() : simple;
+  }
+
+  /** Returns this place as the listed subtype that was stored under this name. */
+  Place subtype(String name) throws Loss {
     for (Class<?> subtype : fields.subtypes()) {
-      if (subtype.getSimpleName().equals(simpleName)) {
+      if (subtype.getName().equals(name)
+          || (subtype.getSimpleName().equals(name) && nameOf(subtype).equals(name))) {
         return as(subtype);
       }
     }
-    throw new Loss("has a subtype that " + raw.getName() + " no longer lists");
+    throw new Loss("has a subtype that " + raw.getName() + " no longer lists, or has two of");
   }
 
   Place as(Class<?> subtype) {

@@ -83,6 +83,18 @@ final class Results {
 
   record Attempt(Outcome<Line> outcome) {}
 
+  sealed interface Transfer {
+    sealed interface Card extends Transfer {
+      record Failed(String reason) implements Card {}
+    }
+
+    sealed interface Bank extends Transfer {
+      record Failed(String reason) implements Bank {}
+    }
+  }
+
+  record Settlement(Transfer transfer) {}
+
   interface Named {}
 
   record Name(String text) implements Named {}

@@ -1,4 +1,6 @@
 package dev.idempotent.spring.internal.codec;
+import dev.idempotent.spring.internal.codec.Results.Settlement;
+import dev.idempotent.spring.internal.codec.Results.Transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -381,6 +383,23 @@ class SameResultTest {
           .isEqualTo(new Line("a", null));
       assertThatIOException()
           .isThrownBy(() -> read("1F[\"object\",{\"name\":\"int:1\"}]", type(Line.class)));
+    }
+
+    @Test
+    void subtypesOfOneSimpleNameAreKeptApart() throws Exception {
+      for (Transfer failed :
+          List.of(new Transfer.Card.Failed("limit"), new Transfer.Bank.Failed("limit"))) {
+        Settlement settlement = new Settlement(failed);
+
+        assertThat(replay(settlement, type(Settlement.class))).isEqualTo(settlement);
+      }
+    }
+
+    @Test
+    void aSubtypeThatHasSinceGotANamesakeIsNotGuessed() {
+      String form = "1F[\"object\",{\"transfer\":[\"subtype\",\"Failed\",[\"object\",{}]]}]";
+
+      assertThatIOException().isThrownBy(() -> read(form, type(Settlement.class)));
     }
 
     @Test
