@@ -27,7 +27,7 @@ final class BoundedBuffer extends OutputStream {
     bytes.write(source, offset, length);
   }
 
-  /** Throws again what a writer may have wrapped or swallowed. */
+  /** Throws if the limit was passed, since a writer may have wrapped or swallowed that error. */
   void refuseOverflow() throws Overflow {
     if (overflowed) {
       throw new Overflow();

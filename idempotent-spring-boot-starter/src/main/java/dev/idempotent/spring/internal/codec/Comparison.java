@@ -112,7 +112,7 @@ final class Comparison {
     }
   }
 
-  /** Such a field is the same in both once both have been asked for their hash. */
+  /** Returns whether the field only caches hashCode(): calling that makes it equal in both. */
   private static boolean isCachedHash(Part part, Object value, Object copy) {
     return ResultClasses.relaxed(part.name()).matches(".*hash(code)?")
         && ClassUtils.isAssignable(Integer.class, part.field().getType())
@@ -193,7 +193,7 @@ final class Comparison {
       return changed();
     }
     Iterator<?> next = copies.iterator();
-    // Without an order, the copies that were passed over. They are few, as the order is similar.
+    // Unordered only: copies that have matched nothing yet. They are few, as the order is similar.
     Deque<Optional<?>> passed = new ArrayDeque<>(0);
     for (Object element : elements) {
       Loss loss =

@@ -26,7 +26,7 @@ record FieldReader(JsonCodec json) {
             ? readComposite((String) list.get(0), list.subList(1, list.size()), place)
             : readScalar((String) tree, place);
     if (!ClassUtils.isAssignableValue(place.raw, value)) {
-      throw otherType();
+      throw ResultLayer.otherType();
     }
     return value;
   }
@@ -45,7 +45,7 @@ record FieldReader(JsonCodec json) {
         }
       }
     }
-    throw otherType();
+    throw ResultLayer.otherType();
   }
 
   private @Nullable Object readComposite(String label, List<?> items, Place place)
@@ -59,7 +59,7 @@ record FieldReader(JsonCodec json) {
       }
       case "tree" -> {
         if (!place.fields.isTree()) {
-          throw otherType();
+          throw ResultLayer.otherType();
         }
         return json.convert(read(items.get(0), json.untyped), place.raw);
       }
@@ -94,15 +94,13 @@ record FieldReader(JsonCodec json) {
           }
         }
         if (!type.open()) {
-          throw otherType();
+          throw ResultLayer.otherType();
         }
         return type.create(values);
       }
-      default -> throw otherType();
+      default -> throw ResultLayer.otherType();
     }
   }
 
-  private static IOException otherType() {
-    return new IOException("The result was stored for another return type");
-  }
+  
 }

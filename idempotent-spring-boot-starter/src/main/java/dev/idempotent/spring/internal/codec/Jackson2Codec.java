@@ -96,10 +96,7 @@ final class Jackson2Codec extends JsonCodec {
     return failure instanceof InvalidDefinitionException fault ? fault.getOriginalMessage() : null;
   }
 
-  @Override
-  boolean isStandard(ResolvableType type) throws IOException {
-    return isStandardPart(serializerOf(type)) && isStandardPart(deserializerOf(type));
-  }
+  
 
   @Override
   @Nullable Accessors accessorsOf(ResolvableType type) throws IOException {
@@ -130,13 +127,15 @@ final class Jackson2Codec extends JsonCodec {
     return new Accessors(getters, setters, computes);
   }
 
-  private Object serializerOf(ResolvableType type) throws IOException {
+  @Override
+  Object serializerOf(ResolvableType type) throws IOException {
     JsonFormatVisitorWrapper.Base visitor = new JsonFormatVisitorWrapper.Base();
     mapper.acceptJsonFormatVisitor(Void.class, visitor);
     return visitor.getProvider().findValueSerializer(mapper.constructType(whole(type)));
   }
 
-  private Object deserializerOf(ResolvableType type) throws IOException {
+  @Override
+  Object deserializerOf(ResolvableType type) throws IOException {
     return mapper
         .readValue("0", DeserializationContext.class)
         .findRootValueDeserializer(mapper.constructType(whole(type)));

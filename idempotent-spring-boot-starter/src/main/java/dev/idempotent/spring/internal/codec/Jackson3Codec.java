@@ -97,10 +97,7 @@ final class Jackson3Codec extends JsonCodec {
     return failure instanceof InvalidDefinitionException fault ? fault.getOriginalMessage() : null;
   }
 
-  @Override
-  boolean isStandard(ResolvableType type) {
-    return isStandardPart(serializerOf(type)) && isStandardPart(deserializerOf(type));
-  }
+  
 
   @Override
   @Nullable Accessors accessorsOf(ResolvableType type) {
@@ -131,13 +128,15 @@ final class Jackson3Codec extends JsonCodec {
     return new Accessors(getters, setters, computes);
   }
 
-  private Object serializerOf(ResolvableType type) {
+  @Override
+  Object serializerOf(ResolvableType type) {
     JsonFormatVisitorWrapper.Base visitor = new JsonFormatVisitorWrapper.Base();
     mapper.acceptJsonFormatVisitor(Void.class, visitor);
     return visitor.getContext().findValueSerializer(mapper.constructType(whole(type)));
   }
 
-  private Object deserializerOf(ResolvableType type) {
+  @Override
+  Object deserializerOf(ResolvableType type) {
     return mapper
         .readValue("0", DeserializationContext.class)
         .findRootValueDeserializer(mapper.constructType(whole(type)));
@@ -178,7 +177,7 @@ final class Jackson3Codec extends JsonCodec {
     }
   }
 
-  /** A module, and the last, since others such as Spring Security's switch typing on in theirs. */
+  /** Added last, since other modules, such as Spring Security's, switch default typing on. */
   private static final class ForStorage extends SimpleModule {
     private static final long serialVersionUID = 1L;
 

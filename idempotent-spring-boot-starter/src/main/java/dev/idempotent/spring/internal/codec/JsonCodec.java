@@ -66,7 +66,13 @@ abstract class JsonCodec implements ResultCodec {
   }
 
   /** Returns whether Jackson's own serializer and deserializer handle the type. */
-  abstract boolean isStandard(ResolvableType type) throws IOException;
+  final boolean isStandard(ResolvableType type) throws IOException {
+    return isStandardPart(serializerOf(type)) && isStandardPart(deserializerOf(type));
+  }
+
+  abstract Object serializerOf(ResolvableType type) throws IOException;
+
+  abstract Object deserializerOf(ResolvableType type) throws IOException;
 
   /** Returns null unless the type is a bean whose properties all have Jackson's own handling. */
   abstract @Nullable Accessors accessorsOf(ResolvableType type) throws IOException;

@@ -162,7 +162,7 @@ final class KnownLosses {
     return lossy;
   }
 
-  /** A mask is in the JSON; the initial value of a field that is merely not read is not. */
+  /** Tells a mask, which is in the JSON, from the initial value of a field that is never read. */
   private boolean isMask(String back, Object sample, Class<?> type) throws IOException {
     return new String(json.encode(sample, type), UTF_8).contains(back);
   }

@@ -34,7 +34,7 @@ final class LossLog {
     }
   }
 
-  /** At start-up, of a field that spoils every result in which it is set. */
+  /** Warns at start-up of a field that prevents a replay whenever it is set. */
   void warn(Loss loss) {
     LOG.warn("A retry of " + method + " may get result_unavailable: " + loss.getMessage() + FIX);
   }

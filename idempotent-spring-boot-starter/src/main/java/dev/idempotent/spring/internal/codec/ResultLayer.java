@@ -34,8 +34,12 @@ interface ResultLayer {
 
   static void expect(char expected, int tag) throws IOException {
     if (tag != expected) {
-      throw new IOException("The result was stored for another return type");
+      throw otherType();
     }
+  }
+
+  static IOException otherType() {
+    return new IOException("The result was stored for another return type");
   }
 
   /** The result of a void method. */

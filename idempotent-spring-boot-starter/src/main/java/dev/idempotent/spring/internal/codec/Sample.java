@@ -22,9 +22,9 @@ enum Sample {
   EMPTY,
   /** Each field is null. */
   ABSENT,
-  /** Texts and whole numbers are such as masks and units are made for. */
+  /** Texts are phone numbers and whole numbers are amounts, to set off masks and unit changes. */
   DIGITS,
-  /** The same, with an address for a text. */
+  /** The same, but texts are e-mail addresses. */
   ADDRESS;
 
   /** An object, the objects in its fields, and no further. */

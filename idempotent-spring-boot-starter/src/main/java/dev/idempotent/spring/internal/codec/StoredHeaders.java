@@ -29,7 +29,7 @@ public final class StoredHeaders {
 
   private StoredHeaders() {}
 
-  /** Returns a copy of those that are, in their order. */
+  /** Returns a copy of the headers that are stored, in their order. */
   public static Map<String, List<String>> among(Map<String, List<String>> headers) {
     Set<String> left = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     left.addAll(NEVER);

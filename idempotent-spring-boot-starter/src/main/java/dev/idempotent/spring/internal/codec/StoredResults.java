@@ -39,7 +39,7 @@ public final class StoredResults {
                     .getIfAvailable(() -> JsonCodec.of(beans, maxBytes)));
   }
 
-  /** Returns the codec for a type that is no method's. */
+  /** Returns the codec for a result that has no method to name in the log. */
   public Replay.Codec of(ResolvableType resultType) {
     return of(resultType, "a call that returns " + resultType, false);
   }
@@ -55,7 +55,7 @@ public final class StoredResults {
     return new Versioned(layer(resultType, log, sent), maxBytes, log);
   }
 
-  /** Returns a codec whose {@code encode} throws, saying why, where others keep no result. */
+  /** Returns a codec whose {@code encode} throws the reason instead of returning null. */
   public Replay.Codec strict(ResolvableType resultType, String method) {
     return new Strict((Versioned) of(resultType, method, false));
   }

@@ -110,7 +110,8 @@ public final class ConstructorStamps extends ClassVisitor {
     }
 
     /**
-     * To a setter, or to another constructor, where only a type that stands once shows the field.
+     * Marks the field of a value that is passed to a setter, or to another constructor. There the
+     * field is known only if no other has its type.
      */
     private void passedOn(String receiver, String descriptor) {
       List<Field> ofThatType =

@@ -55,7 +55,7 @@ public final class HealthApi {
         });
   }
 
-  /** Keeps all that in a native image. */
+  /** Keeps the proxy and the methods in a native image. */
   public void registerHints(RuntimeHints hints) {
     hints.proxies().registerJdkProxy(indicator);
     hints

@@ -2,6 +2,7 @@ package dev.idempotent.spring.internal.policy;
 
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +37,7 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
         : new AnnotatedMethod(AopUtils.getMostSpecificMethod(called, type), type);
   }
 
-  /** Returns whether the class is Spring's own: those name classes that may be absent. */
+  /** Returns whether the class is Spring's own, whose methods may refer to absent classes. */
   public static boolean isSprings(Class<?> type) {
     // Applications that began as one of Spring's samples keep its package.
     return type.getName().startsWith("org.springframework.")
@@ -133,6 +134,11 @@ public record AnnotatedMethod(Method method, Class<?> beanClass) {
   /** Returns whether the annotation of this name is on the method or on its bean. */
   boolean isUnder(String annotation) {
     return has(annotation) || classAnnotations().isPresent(annotation);
+  }
+
+  /** Returns whether a proxy can intercept it. */
+  boolean isOverridable() {
+    return (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0;
   }
 
   boolean isAsync() {

@@ -4,7 +4,6 @@ import dev.idempotent.OnDuplicate;
 import dev.idempotent.internal.guard.Operation;
 import dev.idempotent.spring.internal.compat.LibraryMember;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
-import java.lang.reflect.Modifier;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -47,8 +46,7 @@ final class Checks {
         method.has(Bean.class.getName()),
         "on a @Bean method it would guard the bean's creation, not its work; put it on a method of the bean. A function for messages calls a method that has @HandlesMessages too");
     refuseIf(
-        (method.method().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL))
-            != 0,
+        !method.isOverridable(),
         "a proxy cannot intercept a private, static or final method; make it an ordinary public one");
     if (!declared.coverage.isEveryCall()) {
       Controllers.obstacleToProxy(method.beanClass()).ifPresent(reason -> refuseIf(true, reason));
@@ -92,7 +90,7 @@ final class Checks {
             && !result.getName().equals("kotlin.Unit"),
         "SKIP has no " + declared.resultType() + " to return; make the method void, or use REPLAY");
     refuseIf(
-        declared.releaseIf.strip().equals("true")
+        declared.alwaysReleases()
             && (operation.durable() || operation.onDuplicate() == OnDuplicate.REPLAY),
         "releaseIf = \"true\" keeps nothing for durable or REPLAY to use; remove one of them");
     refuseIf(
@@ -150,7 +148,7 @@ final class Checks {
         method.isUnder(PREPOST + "PostAuthorize") || method.isUnder(PREPOST + "PostFilter"),
         "@PostAuthorize and @PostFilter cannot check a replay, which has no return value; use @PreAuthorize");
     refuseIf(
-        declared.releaseIf.strip().equals("true"),
+        declared.alwaysReleases(),
         "releaseIf = \"true\" keeps nothing to replay; remove it");
   }
 

@@ -45,18 +45,21 @@ public final class ConfiguredOperations {
     return use(name, Setting.of(type));
   }
 
-  /** Returns the settings of a block. Programs may make names up, so only set ones are kept. */
+  /** Returns a block's settings. Names may be generated, so only configured ones are kept. */
   public OperationSettings ofBlock(String name) {
     if (settings.isEmpty()) {
       return OperationSettings.NONE;
     }
     OperationSettings found = use(name, Setting.ofBlocks());
+    if (!started) {
+      return found;
+    }
     String own = Spelling.relaxed(name);
-    if (started && settings.containsKey(own)) {
+    if (settings.containsKey(own)) {
       warnOfIdleSettings(own);
-    } else if (!settings.containsKey(own)) {
+    } else {
       unused().stream()
-          .filter(key -> started && Spelling.isNear(key, name))
+          .filter(key -> Spelling.isNear(key, name))
           .forEach(key -> warnOfUnknownName(key, " The nearest is " + name + "."));
     }
     return found;

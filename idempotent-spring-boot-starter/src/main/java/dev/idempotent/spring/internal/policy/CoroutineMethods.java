@@ -33,7 +33,10 @@ public final class CoroutineMethods extends StaticMethodMatcherPointcut {
             || carriesCaller(AnnotatedMethod.of(method, targetClass)));
   }
 
-  /** Nobody has asked for this proxy, so it is left out wherever it could do harm. */
+  /**
+   * Returns whether an unguarded handler is proxied just to give its coroutine the caller. No
+   * annotation asks for that, so it is not done where a proxy could break the controller.
+   */
   static boolean carriesCaller(AnnotatedMethod handler) {
     Class<?> type = handler.beanClass();
     return SUPPORTED

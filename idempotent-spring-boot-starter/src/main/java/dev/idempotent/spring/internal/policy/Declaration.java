@@ -96,7 +96,7 @@ final class Declaration {
 
   private Operation override(Operation.Builder settings) {
     message = overrides.message().orElse(message);
-    shared = overrides.get(Setting.SHARED, Boolean.class).orElse(shared);
+    shared = overrides.shared().orElse(shared);
     required = overrides.get(Setting.REQUIRED, Boolean.class).orElse(required);
     replayErrors = overrides.get(Setting.REPLAY_ERRORS, Boolean.class).orElse(replayErrors);
     overrides
@@ -284,6 +284,11 @@ final class Declaration {
   /** Returns the type of the work's result: the {@code T} of a {@code Future<T>}. */
   ResolvableType resultType() {
     return kind.resultOf(method);
+  }
+
+  /** Returns whether {@code releaseIf} frees the key whatever the result is. */
+  boolean alwaysReleases() {
+    return releaseIf.strip().equals("true");
   }
 
   /** Returns whether the arguments' content is hashed, for the key or for a replay. */

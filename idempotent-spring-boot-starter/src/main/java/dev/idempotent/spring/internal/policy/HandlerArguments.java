@@ -103,8 +103,7 @@ final class HandlerArguments {
     this.method = method;
     this.handler = method.isHandler();
     // An HTTP client's methods have the same annotations.
-    boolean serves =
-        method.isHandler() && method.isUnder("org.springframework.stereotype.Controller");
+    boolean serves = handler && method.isUnder("org.springframework.stereotype.Controller");
     for (MethodParameter declared :
         new org.springframework.core.annotation.AnnotatedMethod(method.method())
             .getMethodParameters()) {

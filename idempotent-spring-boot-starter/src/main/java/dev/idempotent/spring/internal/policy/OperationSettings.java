@@ -55,7 +55,7 @@ public final class OperationSettings {
     return get(Setting.MESSAGE, String.class);
   }
 
-  /** Returns whether the code's own wait is to be left out, since a builder cannot take it back. */
+  /** Returns whether to skip the code's own waitFor, which a builder cannot unset later. */
   public boolean replacesWait() {
     return values.containsKey(Setting.WAIT_FOR);
   }

@@ -118,7 +118,7 @@ public final class Payloads {
     };
   }
 
-  /** A class of its own, since the JVM loads an exception's class along with its catcher. */
+  /** Kept apart, since catching JMSException makes the JVM load it, and JMS is optional. */
   private static final class JmsBodies {
     static Object of(Object message) {
       try {

@@ -135,10 +135,10 @@ public final class Policies implements SmartInitializingSingleton {
         declared.condition.isEmpty()
             ? conditionOf(declared.coverage)
             : expressions.condition("condition", declared.condition, false),
-        releaseIf(declared.releaseIf, expressions),
+        releaseIf(declared, expressions),
         codecOf(declared),
         declared.message,
-        // The future of a service outlives its part in the response.
+        // A service that takes the response sets its status, unless its work ends later.
         method.isHandler()
             || (!declared.kind.endsLater() && method.takes("jakarta.servlet.ServletResponse")),
         method.declaredStatus() >= 400 && !declared.replayOn.contains(method.declaredStatus()),
@@ -164,16 +164,17 @@ public final class Policies implements SmartInitializingSingleton {
                 && method.isUnder("org.springframework.web.bind.annotation.ResponseBody"));
   }
 
-  private static Expressions.@Nullable Condition releaseIf(String text, Expressions expressions) {
-    if (text.isEmpty()) {
+  private static Expressions.@Nullable Condition releaseIf(
+      Declaration declared, Expressions expressions) {
+    if (declared.releaseIf.isEmpty()) {
       return null;
     }
-    return text.strip().equals("true")
+    return declared.alwaysReleases()
         ? Policy.ALWAYS
-        : expressions.condition("releaseIf", text, true);
+        : expressions.condition("releaseIf", declared.releaseIf, true);
   }
 
-  /** The header's front knows the path, and asks the coverage itself; others need no path. */
+  /** A class's annotation guards only POST and PATCH. Rules are matched by the header's front. */
   private static Expressions.@Nullable Condition conditionOf(Coverage coverage) {
     return coverage != Coverage.CLASS
         ? null

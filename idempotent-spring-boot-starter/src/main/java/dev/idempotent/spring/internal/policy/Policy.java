@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param releaseIf null if only failures release the key
  * @param codec null unless the method's result is replayed
  * @param message what a duplicate is told, or empty
- * @param answersRequest whether the status of the current HTTP response is this method's word
+ * @param answersRequest whether this method decides the status of the current HTTP response
  * @param declaresError whether its {@code @ResponseStatus} is an error that is not to be stored
  * @param required whether a request must have the header
  * @param replayErrors whether an error response is stored too

@@ -2,7 +2,7 @@ package dev.idempotent.spring.internal.policy;
 
 import org.springframework.context.annotation.Import;
 
-/** What reads the settings. It is there even when the guard is disabled, for the API's sake. */
+/** The beans that read the settings. The API needs them even when the guard is disabled. */
 @Import({
   ConfiguredOperations.class,
   UnreadableSettings.class,

@@ -51,7 +51,7 @@ final class PolicySources {
         .toList();
   }
 
-  /** What covers many handlers gives way to what one of them says about itself. */
+  /** Fits the policy of a rule or a class to the handler's own annotations, or drops it. */
   private static Stream<Policy> beside(List<Policy> own, Policy covering) {
     Policy result = covering;
     for (Policy policy : own) {
@@ -153,7 +153,7 @@ final class PolicySources {
       if (plain.coverage.isEveryCall()) {
         throw new MisuseException(plain.type.annotation(), plain.method, mistake);
       }
-      // What covers many handlers is not refused for one of them.
+      // One unsuitable handler under a rule or a class's annotation does not stop the start.
       String by =
           plain.coverage == Coverage.CLASS
               ? "its class's @" + plain.type.annotation().getSimpleName()

@@ -3,7 +3,6 @@ package dev.idempotent.spring.internal.policy;
 import dev.idempotent.IdempotentCall;
 import dev.idempotent.spring.IdempotentRecovery;
 import dev.idempotent.spring.internal.tx.MethodTransaction;
-import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,8 +67,7 @@ public record RecoveryMethod(String bean, AnnotatedMethod method) {
         !List.of(method.method().getParameterTypes()).equals(List.of(IdempotentCall.class)),
         "it must take an IdempotentCall, and nothing else");
     Checks.refuseIf(
-        (method.method().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL))
-            != 0,
+        !method.isOverridable(),
         "it is called through its bean, so it must not be private, static or final");
     Checks.refuseIf(
         AopUtils.isJdkDynamicProxy(beans.getSingleton(bean))

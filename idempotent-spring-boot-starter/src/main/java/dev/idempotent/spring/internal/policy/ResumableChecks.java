@@ -34,7 +34,7 @@ final class ResumableChecks {
         operation.keepOn().stream().anyMatch(type -> type != CancellationException.class),
         "keepOn would keep out the retry that finishes a resumable operation; remove it, since a remote step is repeated with the same key");
     refuseIf(
-        declared.releaseIf.strip().equals("true"),
+        declared.alwaysReleases(),
         "releaseIf = \"true\" cannot free a key whose steps are on record; remove it");
   }
 }

@@ -44,7 +44,7 @@ public record Sameness(
     if (!declared.key.isEmpty() && !replays) {
       return new Sameness(expressions.key("key", declared.key), null, false, null, Set.of());
     }
-    // For minutes, a cart that has been filled again must make another request.
+    // @Idempotent keeps a key for minutes, in which a session's cart may be filled anew.
     boolean sessionCounts = declared.type == Policy.Type.IDEMPOTENT && declared.key.isEmpty();
     HandlerArguments arguments = new HandlerArguments(declared.method, sessionCounts, beans);
     boolean byArguments =

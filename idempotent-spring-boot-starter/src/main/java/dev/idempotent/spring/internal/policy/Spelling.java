@@ -28,7 +28,7 @@ final class Spelling {
     return distance(one, other) <= (relaxed(one).length() < 5 ? 1 : 2);
   }
 
-  /** Levenshtein's. */
+  /** Returns the Levenshtein distance of the relaxed names. */
   private static int distance(String one, String other) {
     String from = relaxed(one);
     String to = relaxed(other);

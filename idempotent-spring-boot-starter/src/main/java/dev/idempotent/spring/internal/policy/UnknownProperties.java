@@ -67,7 +67,7 @@ final class UnknownProperties {
     }
     Set<String> operations = new HashSet<>(bound);
     if (elements.size() > 3) {
-      // A name that fell apart at its dots or underscores.
+      // The binder may have split an operation's name at its dots or underscores.
       operations.add(String.join(variable ? "" : ".", elements.subList(2, elements.size() - 1)));
     }
     LogFactory.getLog(UnknownProperties.class)
