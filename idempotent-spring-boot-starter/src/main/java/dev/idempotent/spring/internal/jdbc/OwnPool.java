@@ -1,4 +1,5 @@
 package dev.idempotent.spring.internal.jdbc;
+import com.zaxxer.hikari.util.DriverDataSource;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.Credentials;
@@ -16,6 +17,7 @@ final class OwnPool extends HikariDataSource {
 
   private final HikariDataSource original;
   private final int networkTimeoutMillis;
+ private final @Nullable Reconnecting reconnecting;
 
   private OwnPool(HikariDataSource original, int size, Duration timeout) {
     this.original = original;
@@ -28,6 +30,24 @@ final class OwnPool extends HikariDataSource {
     setAutoCommit(true);
     // The isolation level stays: behind PgBouncer, a session's setting would reach other clients.
     setValidationTimeout(Math.min(getValidationTimeout(), 1_000));
+    DataSource driver = driverOf(original);
+    this.reconnecting =
+        driver == null ? null : new Reconnecting(driver, Duration.ofMillis(getConnectionTimeout()));
+    if (reconnecting != null) {
+      setDataSource(reconnecting);
+    }
+  }
+
+  /** Returns null where only HikariCP can make it, from a class's or a JNDI name. */
+  private static @Nullable DataSource driverOf(HikariDataSource pool) {
+    return pool.getDataSource() != null || pool.getDataSourceClassName() != null || pool.getJdbcUrl() == null
+        ? pool.getDataSource()
+        : new DriverDataSource(
+            pool.getJdbcUrl(),
+            pool.getDriverClassName(),
+            pool.getDataSourceProperties(),
+            pool.getUsername(),
+            pool.getPassword());
   }
 
   /** Returns null unless HikariCP is behind the data source. */
@@ -54,5 +74,15 @@ final class OwnPool extends HikariDataSource {
       connection.close();
       throw failure;
     }
+  }
+
+
+  @Override
+  public void close() {
+    // First, since HikariCP waits for a connection that is being opened.
+    if (reconnecting != null) {
+      reconnecting.close();
+    }
+    super.close();
   }
 }

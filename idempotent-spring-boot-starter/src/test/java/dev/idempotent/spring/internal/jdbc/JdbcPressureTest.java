@@ -112,15 +112,25 @@ class JdbcPressureTest {
     }
   }
 
-  @Test
+  /** The driver would wait for an attempt in the black hole for longer than the test does. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
   @Tag("long")
-  void aBlackHoleIsRefusedAtOnceAndLeftWithoutAnyCall() {
+  void anOutageIsRefusedAtOnceAndLeftWithoutAnyCall(boolean silent) {
     DatabaseServer server = DatabaseServer.postgres().newDatabase();
     try (TcpProxy proxy = TcpProxy.to(server.host(), server.port());
         ConfigurableApplicationContext app =
-            appBehind(proxy, server).start()) {
+            appBehind(proxy, server)
+                .properties(
+                    "spring.datasource.hikari.connection-timeout=300000",
+                    "spring.datasource.hikari.data-source-properties.sslmode=disable")
+                .start()) {
       IdempotentOperation orders = app.getBean(Idempotency.class).operation("orders");
-      proxy.silence();
+      if (silent) {
+        proxy.silence();
+      } else {
+        proxy.refuse();
+      }
 
       List.of("1", "2", "3")
           .forEach(key -> assertRefused("store_unavailable", () -> orders.call(key, () -> "ran")));
@@ -132,6 +142,8 @@ class JdbcPressureTest {
       await().atMost(Duration.ofMinutes(1)).until(app.getBean(Guard.class)::isStoreAvailable);
       System.out.println("JDBC: served again after " + Duration.ofNanos(System.nanoTime() - back));
       assertThat(orders.call("4", () -> "ran")).isEqualTo("ran");
+      // The application's own pool would not close before its attempt had ended.
+      proxy.cut();
     }
   }
 
