@@ -1,6 +1,4 @@
 package dev.idempotent.brokers;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,7 @@ import dev.idempotent.internal.guard.Outcome;
 import dev.idempotent.servers.ChildJvm;
 import dev.idempotent.servers.DatabaseServer;
 import dev.idempotent.servers.RedisServer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +20,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -168,7 +168,8 @@ abstract class BrokerContract {
 
   @Test
   @Tag("long")
-  void messagesSentThreeTimesLeaveOneRowEachThoughAConsumerDiesAndRedisFreezes(@TempDir Path directory) throws Exception {
+  void messagesSentThreeTimesLeaveOneRowEachThoughAConsumerDiesAndRedisFreezes(
+      @TempDir Path directory) throws Exception {
     String payments = named("payments");
     Path stallMark = directory.resolve("stalled");
     try (ChildJvm first = consumer(stallMark);
@@ -209,7 +210,8 @@ abstract class BrokerContract {
 
   private ChildJvm consumer(Path stallMark) {
     List<String> arguments =
-        with("stall-mark=" + stallMark,
+        with(
+            "stall-mark=" + stallMark,
             "left=" + named("idle-left"),
             "right=" + named("idle-right"),
             "extra=" + named("idle-extra"),

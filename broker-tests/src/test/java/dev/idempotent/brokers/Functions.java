@@ -1,15 +1,15 @@
 package dev.idempotent.brokers;
-import dev.idempotent.OnDuplicate;
-import java.util.function.Function;
 
 import com.rabbitmq.client.Channel;
 import dev.idempotent.Idempotent;
+import dev.idempotent.OnDuplicate;
 import dev.idempotent.spring.HandlesMessages;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.springframework.amqp.support.AmqpHeaders;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
@@ -25,9 +25,9 @@ class Functions {
     List<String> properties = new ArrayList<>(List.of(more));
     properties.add("spring.cloud.stream.default-binder=" + binder);
     properties.add("spring.cloud.function.definition=payments;left;right;extra;out;echo");
- properties.add("spring.cloud.stream.bindings.out-in-0.consumer.batch-mode=true");
- properties.add("spring.cloud.stream.bindings.echo-in-0.group=echo");
- properties.add("spring.cloud.stream.bindings.echo-out-0.destination=replies");
+    properties.add("spring.cloud.stream.bindings.out-in-0.consumer.batch-mode=true");
+    properties.add("spring.cloud.stream.bindings.echo-in-0.group=echo");
+    properties.add("spring.cloud.stream.bindings.echo-out-0.destination=replies");
     for (String name : List.of("payments", "left", "right", "extra", "out")) {
       properties.add("spring.cloud.stream.bindings.%1$s-in-0.destination=${%1$s}".formatted(name));
       properties.add("spring.cloud.stream.bindings.%1$s-in-0.group=${%1$s}".formatted(name));

@@ -1,7 +1,4 @@
 package dev.idempotent.brokers;
-import org.springframework.jms.listener.DefaultMessageListenerContainer;
-import org.springframework.jms.config.JmsListenerEndpointRegistry;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +6,7 @@ import dev.idempotent.Idempotent;
 import dev.idempotent.internal.guard.Outcome;
 import jakarta.jms.ConnectionFactory;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,8 +14,10 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
+import org.springframework.jms.config.JmsListenerEndpointRegistry;
 import org.springframework.jms.connection.JmsTransactionManager;
 import org.springframework.jms.core.JmsTemplate;
+import org.springframework.jms.listener.DefaultMessageListenerContainer;
 import org.springframework.transaction.annotation.Transactional;
 
 class JmsTest extends BrokerContract {
@@ -59,7 +59,8 @@ class JmsTest extends BrokerContract {
     topics.setPubSubDomain(true);
     JmsListenerEndpointRegistry containers = app.getBean(JmsListenerEndpointRegistry.class);
     for (String subscription : List.of("mail", "points")) {
-      var container = (DefaultMessageListenerContainer) containers.getListenerContainer(subscription);
+      var container =
+          (DefaultMessageListenerContainer) containers.getListenerContainer(subscription);
       container.start();
       await().until(container::isRegisteredWithDestination);
     }
@@ -75,13 +76,20 @@ class JmsTest extends BrokerContract {
     @Autowired JmsTemplate template;
     @Autowired Work work;
 
-    @JmsListener(id = "mail", destination = "news", subscription = "mail", containerFactory = "topics")
-    @JmsListener(id = "points", destination = "news", subscription = "points", containerFactory = "topics")
+    @JmsListener(
+        id = "mail",
+        destination = "news",
+        subscription = "mail",
+        containerFactory = "topics")
+    @JmsListener(
+        id = "points",
+        destination = "news",
+        subscription = "points",
+        containerFactory = "topics")
     @Idempotent(key = "#body")
     public void news(String body) {
       work.note("news", body);
     }
-
 
     @JmsListener(destination = "${payments}")
     @Idempotent(name = "book-payment", key = "#paymentId", durable = true)

@@ -1,5 +1,4 @@
 package dev.idempotent.brokers;
-import org.springframework.context.annotation.Import;
 
 import dev.idempotent.Idempotent;
 import io.awspring.cloud.sqs.annotation.SqsListener;
@@ -11,6 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.messaging.Message;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -39,7 +39,6 @@ class SqsBatchTest extends BrokerContract {
     public void unguarded(List<String> bodies) {
       bodies.forEach(notes::take);
     }
-
 
     @SqsListener("${payments}")
     @Idempotent(name = "book-payment", key = "#paymentIds", durable = true)

@@ -1,8 +1,7 @@
 package dev.idempotent.brokers;
-import io.awspring.cloud.sqs.annotation.SqsHandler;
-import org.springframework.context.annotation.Import;
 
 import dev.idempotent.Idempotent;
+import io.awspring.cloud.sqs.annotation.SqsHandler;
 import io.awspring.cloud.sqs.annotation.SqsListener;
 import io.awspring.cloud.sqs.listener.acknowledgement.Acknowledgement;
 import io.awspring.cloud.sqs.listener.errorhandler.ErrorHandler;
@@ -10,6 +9,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.messaging.Message;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -56,8 +56,6 @@ class SqsTest extends BrokerContract {
     public void left(String body) {
       work.note("left", body);
     }
-
-    
 
     @SqsListener(value = "${extra}", acknowledgementMode = "MANUAL")
     @Idempotent(key = "#body", lease = "1s")

@@ -1,7 +1,8 @@
 package dev.idempotent.brokers;
-import dev.idempotent.internal.guard.Outcome;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.idempotent.internal.guard.Outcome;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -13,7 +14,9 @@ class StreamOnKafkaTest extends BrokerContract {
         Kafka.SHARED,
         Functions.class,
         Functions.boundTo(
-            "kafka", "spring.cloud.stream.kafka.bindings.extra-in-0.consumer.ack-mode=MANUAL"));
+            "kafka",
+            "spring.cloud.stream.kafka.binder.min-partition-count=2",
+            "spring.cloud.stream.kafka.bindings.extra-in-0.consumer.ack-mode=MANUAL"));
   }
 
   @Test
@@ -25,7 +28,6 @@ class StreamOnKafkaTest extends BrokerContract {
   void theKeyFollowsAManualAcknowledgement() throws Exception {
     assertTheKeyFollowsTheAcknowledgement();
   }
-
 
   @Test
   void aBatchWaitsForItsServiceAndSurvivesAShutdown() throws Exception {

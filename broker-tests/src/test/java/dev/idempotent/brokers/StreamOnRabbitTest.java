@@ -17,7 +17,10 @@ class StreamOnRabbitTest extends BrokerContract {
             ALL + "bind-queue=false",
             ALL + "declare-exchange=false",
             ALL + "republish-to-dlq=false",
-            ALL + "prefetch=10", "spring.cloud.stream.rabbit.bindings.out-in-0.consumer.enable-batching=true", "spring.cloud.stream.rabbit.bindings.echo-in-0.consumer.bind-queue=true","spring.cloud.stream.rabbit.bindings.echo-in-0.consumer.declare-exchange=true",
+            ALL + "prefetch=10",
+            "spring.cloud.stream.rabbit.bindings.out-in-0.consumer.enable-batching=true",
+            "spring.cloud.stream.rabbit.bindings.echo-in-0.consumer.bind-queue=true",
+            "spring.cloud.stream.rabbit.bindings.echo-in-0.consumer.declare-exchange=true",
             "spring.cloud.stream.rabbit.bindings.extra-in-0.consumer.acknowledge-mode=MANUAL"));
   }
 
@@ -30,7 +33,6 @@ class StreamOnRabbitTest extends BrokerContract {
   void theKeyFollowsAManualAcknowledgement() throws Exception {
     assertTheKeyFollowsTheAcknowledgement();
   }
-
 
   @Test
   void aBatchWaitsForItsServiceAndSurvivesAShutdown() throws Exception {

@@ -67,7 +67,8 @@ class WarningsTest {
   @RocketMQMessageListener(
       topic = "t",
       consumerGroup = "g",
-      maxReconsumeTimes = 0, messageModel = MessageModel.BROADCASTING)
+      maxReconsumeTimes = 0,
+      messageModel = MessageModel.BROADCASTING)
   static class Broadcasts implements RocketMQListener<String> {
     @Override
     @Idempotent(key = "#id")

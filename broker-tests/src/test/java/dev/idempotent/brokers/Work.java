@@ -1,11 +1,11 @@
 package dev.idempotent.brokers;
-import java.io.UncheckedIOException;
-import java.io.IOException;
-import java.io.File;
 
 import dev.idempotent.internal.guard.Call;
 import dev.idempotent.internal.guard.GuardListener;
 import dev.idempotent.internal.guard.Outcome;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
@@ -23,12 +22,12 @@ import org.springframework.jdbc.core.JdbcTemplate;
 class Work implements GuardListener.OfEveryCall {
 
   static final String FATAL_PAYMENT = "payment-500";
- static final String STALLED = "stalled before the commit";
+  static final String STALLED = "stalled before the commit";
 
   final List<String> done = new CopyOnWriteArrayList<>();
   final Map<String, Runnable> firstRuns = new ConcurrentHashMap<>();
   private final Queue<String> outcomes = new ConcurrentLinkedQueue<>();
-  
+
   @Autowired JdbcTemplate jdbc;
 
   /** A file that the first consumer to book the fatal payment creates. */

@@ -53,13 +53,15 @@ enum Part {
   ACTUATOR {
     @Override
     List<String> properties() {
-      return List.of("management.endpoints.web.exposure.include=idempotent,metrics,health", "management.endpoint.health.show-components=always");
+      return List.of(
+          "management.endpoints.web.exposure.include=idempotent,metrics,health",
+          "management.endpoint.health.show-components=always");
     }
 
     @Override
     void check(RunningApplication app) throws Exception {
       assertThat(app.get("/actuator/idempotent").body()).contains("place-order");
- assertThat(app.get("/actuator/health/idempotent").body()).contains("\"UP\"");
+      assertThat(app.get("/actuator/health/idempotent").body()).contains("\"UP\"");
       assertThat(app.get("/actuator/idempotent/keys?key=idem:place-order:1").statusCode())
           .isEqualTo(200);
       assertThat(app.get("/actuator/metrics/idempotent.calls").body()).contains("place-order");

@@ -3,7 +3,6 @@ package dev.idempotent.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.idempotent.DuplicateRequestException;
-import dev.idempotent.store.Change;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;

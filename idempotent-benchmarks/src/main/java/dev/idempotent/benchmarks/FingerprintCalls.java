@@ -1,8 +1,8 @@
 package dev.idempotent.benchmarks;
-import java.security.DigestException;
 
 import dev.idempotent.internal.guard.Hash;
 import java.io.OutputStream;
+import java.security.DigestException;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.idempotent.benchmarks;
 
-import java.util.List;
 import java.util.Locale;
 import org.openjdk.jmh.annotations.Mode;
 

@@ -145,7 +145,7 @@ final class Holds {
     }
 
     /** A key that was dropped on purpose must not come back, and one on record need not. */
- void leaveIfGone() {
+    void leaveIfGone() {
       restorable = false;
     }
 

@@ -197,7 +197,8 @@ final class Settler {
     }
     CompletableFuture<Write> tried =
         store
-            .claimUnrefused(change.key(), change.owner(), write.hold, () -> retryStray(change, write.hold))
+            .claimUnrefused(
+                change.key(), change.owner(), write.hold, () -> retryStray(change, write.hold))
             .thenCompose(holder -> holder.isEmpty() ? store.update(change) : completedFuture(false))
             .handle((applied, failure) -> conclude(write, failure))
             .copy();

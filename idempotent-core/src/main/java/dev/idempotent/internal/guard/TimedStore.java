@@ -78,7 +78,7 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
   }
 
   /** Claims however the store copes, as for a call that has already run. */
- CompletableFuture<Optional<Entry>> claimUnrefused(
+  CompletableFuture<Optional<Entry>> claimUnrefused(
       String key, long owner, Duration hold, Runnable takeBack) {
     if (closed) {
       return CompletableFuture.failedFuture(shutDown());

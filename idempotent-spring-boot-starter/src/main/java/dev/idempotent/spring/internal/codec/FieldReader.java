@@ -101,6 +101,4 @@ record FieldReader(JsonCodec json) {
       default -> throw ResultLayer.otherType();
     }
   }
-
-  
 }

@@ -96,8 +96,6 @@ final class Jackson2Codec extends JsonCodec {
     return failure instanceof InvalidDefinitionException fault ? fault.getOriginalMessage() : null;
   }
 
-  
-
   @Override
   @Nullable Accessors accessorsOf(ResolvableType type) throws IOException {
     if (!(serializerOf(type) instanceof BeanSerializerBase writer

@@ -97,8 +97,6 @@ final class Jackson3Codec extends JsonCodec {
     return failure instanceof InvalidDefinitionException fault ? fault.getOriginalMessage() : null;
   }
 
-  
-
   @Override
   @Nullable Accessors accessorsOf(ResolvableType type) {
     if (!(serializerOf(type) instanceof BeanSerializerBase writer

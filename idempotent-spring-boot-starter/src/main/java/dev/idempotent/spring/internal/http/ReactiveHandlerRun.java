@@ -2,7 +2,6 @@ package dev.idempotent.spring.internal.http;
 
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Ending;
-import dev.idempotent.internal.guard.ErrorCode;
 import dev.idempotent.internal.guard.Fact;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;

@@ -3,8 +3,6 @@ package dev.idempotent.spring.internal.http;
 import dev.idempotent.internal.guard.Answer;
 import dev.idempotent.internal.guard.Causes;
 import dev.idempotent.internal.guard.Ending;
-import dev.idempotent.internal.guard.ErrorCode;
-import dev.idempotent.internal.guard.Fact;
 import dev.idempotent.spring.internal.policy.Policy;
 import dev.idempotent.spring.internal.policy.ResultKind;
 import dev.idempotent.spring.internal.run.Driver;

@@ -1,8 +1,8 @@
 package dev.idempotent.spring.internal.jdbc;
-import com.zaxxer.hikari.util.DriverDataSource;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.Credentials;
+import com.zaxxer.hikari.util.DriverDataSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,7 +17,7 @@ final class OwnPool extends HikariDataSource {
 
   private final HikariDataSource original;
   private final int networkTimeoutMillis;
- private final @Nullable Reconnecting reconnecting;
+  private final @Nullable Reconnecting reconnecting;
 
   private OwnPool(HikariDataSource original, int size, Duration timeout) {
     this.original = original;
@@ -40,7 +40,9 @@ final class OwnPool extends HikariDataSource {
 
   /** Returns null where only HikariCP can make it, from a class's or a JNDI name. */
   private static @Nullable DataSource driverOf(HikariDataSource pool) {
-    return pool.getDataSource() != null || pool.getDataSourceClassName() != null || pool.getJdbcUrl() == null
+    return pool.getDataSource() != null
+            || pool.getDataSourceClassName() != null
+            || pool.getJdbcUrl() == null
         ? pool.getDataSource()
         : new DriverDataSource(
             pool.getJdbcUrl(),
@@ -75,7 +77,6 @@ final class OwnPool extends HikariDataSource {
       throw failure;
     }
   }
-
 
   @Override
   public void close() {

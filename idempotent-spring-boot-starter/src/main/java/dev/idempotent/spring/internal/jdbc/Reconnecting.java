@@ -1,5 +1,4 @@
 package dev.idempotent.spring.internal.jdbc;
-import java.util.concurrent.CompletionException;
 
 import dev.idempotent.internal.guard.BlockingPool;
 import java.sql.Connection;
@@ -7,10 +6,8 @@ import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
@@ -18,7 +15,8 @@ import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.util.function.ThrowingSupplier;
 
 /**
- * Opens the connections of {@link OwnPool}, so that the end of an outage is noticed within a second.
+ * Opens the connections of {@link OwnPool}, so that the end of an outage is noticed within a
+ * second.
  *
  * <p>HikariCP makes one attempt at a time, which may hang long after the outage, and pauses up to 5
  * s between them. Here another attempt starts each second, and the first to succeed is taken. None
@@ -64,7 +62,9 @@ final class Reconnecting extends DelegatingDataSource implements AutoCloseable {
     try {
       return race.winner.join();
     } catch (CompletionException failure) {
-      throw failure.getCause() instanceof SQLException refusal ? refusal : new SQLException(failure.getCause());
+      throw failure.getCause() instanceof SQLException refusal
+          ? refusal
+          : new SQLException(failure.getCause());
     }
   }
 
@@ -101,12 +101,16 @@ final class Reconnecting extends DelegatingDataSource implements AutoCloseable {
     }
 
     void awaitAtMost(Duration limit) {
-      winner.handle((connection, failure) -> true).completeOnTimeout(false, limit.toNanos(), TimeUnit.NANOSECONDS).join();
+      winner
+          .handle((connection, failure) -> true)
+          .completeOnTimeout(false, limit.toNanos(), TimeUnit.NANOSECONDS)
+          .join();
     }
 
     void giveUp() {
       winner.completeExceptionally(
-          new SQLTransientConnectionException("The database accepts no connection", "08001", lastFailure));
+          new SQLTransientConnectionException(
+              "The database accepts no connection", "08001", lastFailure));
     }
 
     /** No connection, or a PostgreSQL that is starting. A wrong password fails at once. */

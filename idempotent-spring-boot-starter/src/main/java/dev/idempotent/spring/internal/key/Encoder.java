@@ -33,7 +33,6 @@ final class Encoder {
 
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-  
 
   /** Serves each container that is hashed in one go, as most are. */
   private @Nullable MessageDigest shared;
@@ -124,7 +123,7 @@ final class Encoder {
     long rest = number;
     for (int at = end + length - 2; at >= end; at -= 2, rest /= 10) {
       buffer[at] = 0;
- buffer[at + 1] = (byte) ('0' + rest % 10);
+      buffer[at + 1] = (byte) ('0' + rest % 10);
     }
     end += length;
   }

@@ -147,9 +147,7 @@ final class Checks {
     refuseIf(
         method.isUnder(PREPOST + "PostAuthorize") || method.isUnder(PREPOST + "PostFilter"),
         "@PostAuthorize and @PostFilter cannot check a replay, which has no return value; use @PreAuthorize");
-    refuseIf(
-        declared.alwaysReleases(),
-        "releaseIf = \"true\" keeps nothing to replay; remove it");
+    refuseIf(declared.alwaysReleases(), "releaseIf = \"true\" keeps nothing to replay; remove it");
   }
 
   private void checkSubmitToken() {

@@ -1,5 +1,4 @@
 package dev.idempotent.spring.internal.policy;
-import org.springframework.core.annotation.MergedAnnotation;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
@@ -12,6 +11,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.annotation.MergedAnnotation;
 
 /** Refuses listener methods that cannot be guarded, and warns of keys that name no message. */
 final class ListenerChecks {
@@ -70,8 +70,13 @@ final class ListenerChecks {
 
   private static void warnOfRocketMqSettings(AnnotatedMethod method) {
     MergedAnnotation<?> settings =
-        method.classAnnotations().get("org.apache.rocketmq.spring.annotation.RocketMQMessageListener");
-    if (settings.getValue("messageModel").filter(model -> model.toString().equals("BROADCASTING")).isPresent()) {
+        method
+            .classAnnotations()
+            .get("org.apache.rocketmq.spring.annotation.RocketMQMessageListener");
+    if (settings
+        .getValue("messageModel")
+        .filter(model -> model.toString().equals("BROADCASTING"))
+        .isPresent()) {
       LOG.warn(
           method
               + " gets broadcasts, but its instances share their keys, so only one of them handles each. Put the instance's name in the key.");

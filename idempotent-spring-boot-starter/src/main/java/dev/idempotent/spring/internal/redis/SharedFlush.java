@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 final class SharedFlush implements Consumer<AsyncCommand<byte[], byte[], ?>> {
 
   /** Past this many, Redis may as well start on them while the event loop hands out replies. */
-  private static final int FULL_BATCH = Integer.getInteger("fb", 8);
+  private static final int FULL_BATCH = 8;
 
   private static final boolean CAN_BATCH =
       LibraryMember.NETTY_EVENT_LOOP.isPresentElseWarn("callers send their own Redis commands");

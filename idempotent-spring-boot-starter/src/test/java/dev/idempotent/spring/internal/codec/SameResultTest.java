@@ -1,6 +1,4 @@
 package dev.idempotent.spring.internal.codec;
-import dev.idempotent.spring.internal.codec.Results.Settlement;
-import dev.idempotent.spring.internal.codec.Results.Transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +17,8 @@ import com.google.protobuf.StringValue;
 import dev.idempotent.internal.guard.Replay;
 import dev.idempotent.spring.ResultCodec;
 import dev.idempotent.spring.internal.codec.Results.*;
+import dev.idempotent.spring.internal.codec.Results.Settlement;
+import dev.idempotent.spring.internal.codec.Results.Transfer;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.sql.Timestamp;

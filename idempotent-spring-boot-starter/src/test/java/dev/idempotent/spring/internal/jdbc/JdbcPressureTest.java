@@ -1,7 +1,4 @@
 package dev.idempotent.spring.internal.jdbc;
-import java.sql.SQLException;
-import java.sql.PreparedStatement;
-import java.lang.reflect.Proxy;
 
 import static dev.idempotent.spring.testing.Refusals.assertRefused;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -26,7 +23,10 @@ import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.store.Change;
 import dev.idempotent.store.IdempotencyStore;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,8 +50,7 @@ class JdbcPressureTest {
   @Tag("long")
   void anOverloadedStoreGoesOnServingAndKeepsItsLeases() {
     Engine.Db db = Engine.POSTGRESQL.newDatabase();
-    try (ConfigurableApplicationContext app =
-        appOn(db).start()) {
+    try (ConfigurableApplicationContext app = appOn(db).start()) {
       // Four connections then make 60 writes a second, which are 30 calls.
       db.outside()
           .execute(
@@ -99,8 +98,7 @@ class JdbcPressureTest {
     try (TcpProxy proxy = TcpProxy.to(server.host(), server.port());
         ConfigurableApplicationContext app =
             appBehind(proxy, server)
-                .properties("idempotent.on-store-failure=proceed",
-                    "idempotent.key-prefix=")
+                .properties("idempotent.on-store-failure=proceed", "idempotent.key-prefix=")
                 .start()) {
       IdempotentOperation orders = app.getBean(Idempotency.class).operation("orders");
       TestApp.store(app).claim("orders:1", 1, LONG).join();
