@@ -28,16 +28,19 @@ class CheckoutPageTests {
     assertThat(browser.texts(".product > *, .total b")).containsExactly("Teapot", "19.00", "57.00");
   }
 
-  @Test
-  void aDoubleClickEndsOnTheConfirmation() {
+  @ParameterizedTest(name = "the first request has ended: {0}")
+  @ValueSource(booleans = {false, true})
+  void aDoubleClickEndsOnTheConfirmation(boolean slowly) {
     open(customer.checkoutPath());
 
     // The first click's request is sent, and the browser never shows its response.
     browser.driver.executeScript(
         """
         const form = document.forms[0];
-        fetch('/checkout', {method: 'POST', body: new URLSearchParams(new FormData(form))})
-            .then(() => form.querySelector('button').click())""");
+        const body = new URLSearchParams(new FormData(form));
+        const first = fetch('/checkout', {method: 'POST', body, keepalive: true});
+        Promise.resolve(arguments[0] && first).then(() => form.querySelector('button').click())""",
+        slowly);
 
     browser.awaitText("h1", THANKS);
     assertThat(shop.stock(customer)).isEqualTo(19);

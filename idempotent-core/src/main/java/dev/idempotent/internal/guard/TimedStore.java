@@ -158,7 +158,10 @@ final class TimedStore implements IdempotencyStore, AutoCloseable {
     return unlessRefused("find", key, () -> store.find(key));
   }
 
-  /** On a cold JVM, loading the client can take several time-outs. Only a last try is reported. */
+  /**
+   * On a cold JVM, loading the client can take several time-outs. Those go unreported, and only if
+   * all tries fail does an ordinary find follow.
+   */
   CompletableFuture<Optional<Entry>> warmUp(String key, long until) {
     return send(() -> store.find(key))
         .copy()

@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -62,7 +63,23 @@ class FailoverTest {
   @ParameterizedTest
   @CsvSource({"LETTUCE,SENTINEL,KILLED", "LETTUCE,SENTINEL,FROZEN", "LETTUCE,CLUSTER,KILLED"})
   void replicatedKeysHoldAndCallsResume(Client client, Topology topology, Fault fault) {
-    try (Deployment deployment = new Deployment(client, topology, "idempotent.store-timeout=2s")) {
+    loseAMaster(new Deployment(client, topology, "idempotent.store-timeout=2s"), fault);
+  }
+
+  @Test
+  @Tag("long")
+  void lettucesOwnTimeOutDoesNotHideAFrozenMaster() {
+    loseAMaster(
+        new Deployment(
+            Client.LETTUCE,
+            Topology.SENTINEL,
+            "idempotent.store-timeout=2s",
+            "spring.data.redis.timeout=500ms"),
+        Fault.FROZEN);
+  }
+
+  private void loseAMaster(Deployment deployment, Fault fault) {
+    try (deployment) {
       orders = deployment.bean(Idempotency.class).operation("orders");
       List<String> done = keys("done");
       done.forEach(key -> eventually(() -> orders.runOnce(key, () -> ran.add(key))));

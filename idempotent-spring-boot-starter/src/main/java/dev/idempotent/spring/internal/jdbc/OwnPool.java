@@ -31,8 +31,7 @@ final class OwnPool extends HikariDataSource {
     // The isolation level stays: behind PgBouncer, a session's setting would reach other clients.
     setValidationTimeout(Math.min(getValidationTimeout(), 1_000));
     DataSource driver = driverOf(original);
-    this.reconnecting =
-        driver == null ? null : new Reconnecting(driver, Duration.ofMillis(getConnectionTimeout()));
+    this.reconnecting = driver == null ? null : new Reconnecting(driver);
     if (reconnecting != null) {
       setDataSource(reconnecting);
     }

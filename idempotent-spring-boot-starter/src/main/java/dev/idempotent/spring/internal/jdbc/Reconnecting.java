@@ -3,8 +3,8 @@ package dev.idempotent.spring.internal.jdbc;
 import dev.idempotent.internal.guard.BlockingPool;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -27,14 +27,19 @@ final class Reconnecting extends DelegatingDataSource implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofSeconds(1);
   private static final int MAX_ATTEMPTS_AT_ONCE = 8;
 
+  /**
+   * The SQL states for no connection, and for a PostgreSQL that is starting. Any other failure goes
+   * to HikariCP, whose next attempt may have a new password.
+   */
+  private static final Set<String> OUTAGE = Set.of("08000", "08001", "08006", "08S01", "57P03");
+
   private final BlockingPool threads =
       new BlockingPool("idempotent-jdbc-connect", MAX_ATTEMPTS_AT_ONCE, PAUSE);
-  private final Duration patience;
+
   private volatile boolean closed;
 
-  Reconnecting(DataSource driver, Duration patience) {
+  Reconnecting(DataSource driver) {
     super(driver);
-    this.patience = patience;
   }
 
   @Override
@@ -49,18 +54,20 @@ final class Reconnecting extends DelegatingDataSource implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // An attempt that cannot start is made again.
   private Connection firstOf(ThrowingSupplier<Connection> opening) throws SQLException {
-    Race race = new Race(opening);
-    long start = System.nanoTime();
-    while (!race.winner.isDone()) {
-      if (closed || System.nanoTime() - start > patience.toNanos()) {
-        race.giveUp();
+    CompletableFuture<Connection> winner = new CompletableFuture<>();
+    while (!winner.isDone()) {
+      if (closed) {
+        winner.completeExceptionally(new SQLException("The pool has been closed"));
       } else {
-        threads.submit(race::attempt);
-        race.awaitAtMost(PAUSE);
+        threads.submit(() -> attempt(opening, winner));
+        winner
+            .handle((connection, failure) -> true)
+            .completeOnTimeout(false, PAUSE.toNanos(), TimeUnit.NANOSECONDS)
+            .join();
       }
     }
     try {
-      return race.winner.join();
+      return winner.join();
     } catch (CompletionException failure) {
       throw failure.getCause() instanceof SQLException refusal
           ? refusal
@@ -74,49 +81,19 @@ final class Reconnecting extends DelegatingDataSource implements AutoCloseable {
     threads.close();
   }
 
-  /** The attempts at one connection. */
-  private static final class Race {
-    final CompletableFuture<Connection> winner = new CompletableFuture<>();
-    private final ThrowingSupplier<Connection> opening;
-    private volatile @Nullable SQLException lastFailure;
-
-    Race(ThrowingSupplier<Connection> opening) {
-      this.opening = opening;
-    }
-
-    boolean attempt() {
-      try {
-        Connection connection = opening.getWithException();
-        if (!winner.complete(connection)) {
-          JdbcUtils.closeConnection(connection);
-        }
-      } catch (Exception failure) {
-        if (failure instanceof SQLException sql && isOutage(sql)) {
-          lastFailure = sql;
-        } else {
-          winner.completeExceptionally(failure);
-        }
+  private static @Nullable Void attempt(
+      ThrowingSupplier<Connection> opening, CompletableFuture<Connection> winner) {
+    try {
+      Connection connection = opening.getWithException();
+      if (!winner.complete(connection)) {
+        JdbcUtils.closeConnection(connection);
       }
-      return winner.isDone();
+    } catch (Throwable failure) {
+      if (!(failure instanceof SQLException sql
+          && OUTAGE.contains(String.valueOf(sql.getSQLState())))) {
+        winner.completeExceptionally(failure);
+      }
     }
-
-    void awaitAtMost(Duration limit) {
-      winner
-          .handle((connection, failure) -> true)
-          .completeOnTimeout(false, limit.toNanos(), TimeUnit.NANOSECONDS)
-          .join();
-    }
-
-    void giveUp() {
-      winner.completeExceptionally(
-          new SQLTransientConnectionException(
-              "The database accepts no connection", "08001", lastFailure));
-    }
-
-    /** No connection, or a PostgreSQL that is starting. A wrong password fails at once. */
-    private static boolean isOutage(SQLException failure) {
-      String state = String.valueOf(failure.getSQLState());
-      return state.startsWith("08") || state.equals("57P03");
-    }
+    return null;
   }
 }

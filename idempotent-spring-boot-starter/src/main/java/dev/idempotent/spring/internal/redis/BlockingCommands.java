@@ -86,7 +86,7 @@ final class BlockingCommands implements Commands {
     return script.reply;
   }
 
-  /** Returns whether the server has answered. */
+  /** The result is only there for the pool, which takes a supplier. */
   private boolean answer(List<Script> scripts) {
     try {
       List<?> replies =

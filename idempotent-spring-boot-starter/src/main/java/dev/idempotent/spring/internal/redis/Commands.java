@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.ClassUtils;
@@ -22,6 +23,11 @@ interface Commands extends AutoCloseable {
                     "the Redis store uses Spring Data's blocking API"))
         ? new LettuceCommands(lettuce, timeout)
         : new BlockingCommands(factory, timeout);
+  }
+
+  /** Returns what the server or the client has said, whatever Spring has wrapped it in. */
+  static String messageOf(Throwable failure) {
+    return String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
   }
 
   /** Runs a script that returns a string or nil. */

@@ -114,8 +114,7 @@ final class KeyScan {
   }
 
   private static byte[] explain(Throwable failure) {
-    String message =
-        String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
+    String message = Commands.messageOf(failure);
     throw NO_PERMISSION.matcher(message).find()
         ? new UnsupportedOperationException(
             "To list keys, allow the Redis user SCAN and GETRANGE, and CLUSTER NODES on a cluster",

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** Keeps each key as one Redis string; {@link Values} has the format. Needs Redis 6.2 or later. */
@@ -113,8 +112,7 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
   }
 
   private static boolean isFull(Throwable failure) {
-    return String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage())
-        .startsWith("OOM");
+    return Commands.messageOf(failure).startsWith("OOM");
   }
 
   @Override

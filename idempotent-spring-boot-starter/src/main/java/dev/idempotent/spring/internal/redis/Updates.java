@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 
 /** Writes renewals and outcomes to Redis: many with one script, unless the server is sharded. */
 final class Updates {
@@ -117,8 +116,7 @@ final class Updates {
 
   /** As a cluster does, or a proxy before one, when keys lie in several slots or cannot be told. */
   private static boolean refusesManyKeys(Throwable failure) {
-    String message =
-        String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure).getMessage());
+    String message = Commands.messageOf(failure);
     return message.toLowerCase(Locale.ROOT).contains("slot") || message.contains("KEYS");
   }
 

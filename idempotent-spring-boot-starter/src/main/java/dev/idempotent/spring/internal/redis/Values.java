@@ -31,8 +31,7 @@ final class Values {
 
   static byte[] of(State state, long owner, Duration ttl, byte[] result) {
     byte[] head = head(state, owner);
-    byte[] tail =
-        state == State.RUNNING ? Long.toString(ttl.toMillis()).getBytes(US_ASCII) : result;
+    byte[] tail = state == State.RUNNING ? millis(ttl) : result;
     return tail.length == 0
         ? head
         : ByteBuffer.allocate(HEAD_LENGTH + 1 + tail.length)

@@ -39,7 +39,7 @@ public final class Batch {
   private static final String ATTRIBUTE = Batch.class.getName();
   private static final ThreadLocal<List<RunningCall>> ON_THREAD = ThreadLocal.withInitial(List::of);
 
-  // An item is in the first until it is ended, and in the second once its key is settled.
+  // An item is in running until it is ended, and in answers once its key is settled.
   private final AtomicReferenceArray<@Nullable RunningCall> running;
   private final AtomicReferenceArray<@Nullable Answer> answers;
 

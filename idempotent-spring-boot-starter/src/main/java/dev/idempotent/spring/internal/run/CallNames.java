@@ -70,7 +70,8 @@ final class CallNames {
   }
 
   /**
-   * The header's front keeps the issuer in the stored response, where old instances pass it over.
+   * Returns the receipt's caller. Under Idempotency-Key the issuer is in the stored response
+   * instead, where the first release ignores it.
    */
   String callerInReceipt() {
     if (!checksCaller) {

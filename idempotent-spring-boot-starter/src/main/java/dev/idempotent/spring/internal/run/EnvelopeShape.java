@@ -66,7 +66,7 @@ final class EnvelopeShape {
     return has(names, SUCCEEDS) && has(names, FAILS);
   }
 
-  /** A code and a message alone may be a coupon's. */
+  /** A code and a message are not enough: a coupon has both. */
   private static boolean hasFields(Class<?> type) {
     List<String> names = new ArrayList<>();
     ReflectionUtils.doWithFields(type, field -> names.add(field.getName()));

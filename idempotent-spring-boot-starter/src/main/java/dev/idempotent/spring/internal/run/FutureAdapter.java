@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Outcomes are passed on by the callbacks.
 final class FutureAdapter implements ResultAdapter {
   /** Not the application's executor, all of whose threads may be waiting for these very futures. */
-  private static final Executor EXECUTOR = ForkJoinPool.commonPool();
+  static final Executor EXECUTOR = ForkJoinPool.commonPool();
 
   @Override
   public Object follow(Object holder, RunningCall call) {

@@ -130,8 +130,8 @@ public final class GuardedInvocation {
   }
 
   /**
-   * Of a method's calls, its code gets the last. That must be the one that can have steps, and
-   * should not be one whose key comes again with each equal request.
+   * Adds the call. IdempotentCall.find() gives the last, so a resumable call stays last. That of
+   * NoRepeatSubmit goes first, since each equal request has its key again.
    */
   private List<RunningCall> with(RunningCall call) {
     boolean yields =

@@ -2,7 +2,6 @@ package dev.idempotent.spring.internal.run;
 
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ForkJoinPool;
 import kotlin.Unit;
 import kotlinx.coroutines.Deferred;
 import kotlinx.coroutines.Job;
@@ -22,7 +21,7 @@ final class JobAdapter implements ResultAdapter {
             ? FutureKt.asCompletableFuture(deferred)
             : FutureKt.asCompletableFuture(job);
     Deferred<?> settled =
-        FutureKt.asDeferred(FutureAdapter.endAfter(work, call, ForkJoinPool.commonPool()));
+        FutureKt.asDeferred(FutureAdapter.endAfter(work, call, FutureAdapter.EXECUTOR));
     settled.invokeOnCompletion(
         cause -> {
           if (cause instanceof CancellationException cancelled) {

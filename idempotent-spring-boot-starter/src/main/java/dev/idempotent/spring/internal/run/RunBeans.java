@@ -33,7 +33,6 @@ import org.springframework.context.annotation.ImportSelector;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.type.AnnotationMetadata;
-import org.springframework.util.ClassUtils;
 
 /** The guard and its driver. They are there even when the guard is disabled, for the API's sake. */
 @Import({Calls.class, Driver.class, GuardLifecycle.class, GuardLog.class, RunBeans.Advice.class})
@@ -91,7 +90,7 @@ public final class RunBeans {
   }
 
   private static int defaultRequestThreads() {
-    return ClassUtils.isPresent("io.undertow.Undertow", RunBeans.class.getClassLoader())
+    return Libraries.has("io.undertow.Undertow")
         ? 8 * Math.max(2, Runtime.getRuntime().availableProcessors())
         : 200;
   }

@@ -34,11 +34,6 @@ public final class RunningCall implements IdempotentCall {
     this.reply = reply;
   }
 
-  /** Returns the innermost call whose work runs on this thread. */
-  public static Optional<RunningCall> current() {
-    return IdempotentCall.find().map(RunningCall.class::cast);
-  }
-
   /** Returns the calls whose work runs on this thread, the outermost first. */
   @SuppressWarnings("unchecked") // Only this class sets them.
   static List<RunningCall> onThread() {

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
- * Reads what a client has sent, where a handler's arguments do not show it. The http front does.
+ * Reads what a client has sent, where a handler's arguments do not show it. Implemented in the http
+ * package.
  */
 public interface SentRequests {
 

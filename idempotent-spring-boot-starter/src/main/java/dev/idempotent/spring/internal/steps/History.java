@@ -140,7 +140,7 @@ final class History {
         || (stage == Stage.FINISHED && isCoveredBy(reached));
   }
 
-  /** Has the operation on record as unfinished, once {@link #committed} is called. */
+  /** Writes the operation as unfinished. Call {@link #committed} after the commit. */
   void open() {
     if (stage == null) {
       records.open(key, call.receiptFor(null));

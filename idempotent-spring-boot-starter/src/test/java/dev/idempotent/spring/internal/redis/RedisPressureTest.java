@@ -35,6 +35,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -61,11 +62,12 @@ class RedisPressureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"60s", "300ms"})
-  void aBlackHoleCostsNoThreadsAndShowsInHealthAndMeters(String lettucesTimeout) {
+  @CsvSource({"500ms,60s", "500ms,300ms", "2s,500ms"})
+  void aBlackHoleCostsNoThreadsAndShowsInHealthAndMeters(
+      String ourTimeout, String lettucesTimeout) {
     Orders orders =
         start(
-            app("500ms")
+            app(ourTimeout)
                 .with("Metrics", "CompositeMeterRegistry", "SimpleMetricsExport")
                 .properties("spring.data.redis.timeout=" + lettucesTimeout));
     HealthIndicator health = apps.get(0).getBean(HealthIndicator.class);

@@ -92,7 +92,7 @@ class RunningCallTest {
   }
 
   private static String onThread() {
-    return nameOf(RunningCall.current());
+    return nameOf(IdempotentCall.find().map(RunningCall.class::cast));
   }
 
   private static Mono<String> inContext() {
