@@ -158,7 +158,12 @@ abstract class BrokerContract {
         });
     broker.send(named("extra"), id, id);
     await().until(() -> work.count(id, Outcome.RELEASED) == 1);
+    // Kafka's partitions get messages in turn, so this puts the retry behind the first copy. Only
+    // an
+    // acknowledgement by the application may commit past that one.
+    broker.send(named("extra"), newId(), newId());
     broker.send(named("extra"), id, id);
+    await().until(() -> work.count(id, Outcome.COMPLETED) == 1);
     broker.send(named("extra"), id, id);
     await().until(() -> work.count(id, Outcome.SKIPPED) >= 1);
 

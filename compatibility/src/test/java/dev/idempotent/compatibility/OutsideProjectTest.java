@@ -96,7 +96,8 @@ class OutsideProjectTest {
       for (Part part : setup.parts) {
         part.check(app);
       }
-      assertThat(app.process.output()).doesNotContain(" ERROR ", "BeanPostProcessorChecker");
+      assertThat(app.process.output())
+          .doesNotContain(" ERROR ", "BeanPostProcessorChecker", "Failed to introspect");
       System.out.println(setup + ", " + java);
     }
   }

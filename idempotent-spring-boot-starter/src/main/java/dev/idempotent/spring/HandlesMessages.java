@@ -79,6 +79,8 @@ import java.lang.annotation.Target;
  *   <li>A copy that arrives on the same channel or partition before the acknowledgement is skipped,
  *       and acknowledged after the first. If the first one's key is released instead, RabbitMQ
  *       delivers the copy again. Batch listeners wait.
+ *   <li>On Kafka, a skipped record behind one that is never acknowledged is committed only with the
+ *       listener's next acknowledgement on that partition.
  *   <li>At most 10,000 unacknowledged records of a Kafka partition are followed. Beyond that, the
  *       oldest one's key is released after its lease.
  *   <li>A durable row commits with the method's transaction, acknowledged or not, so such a method

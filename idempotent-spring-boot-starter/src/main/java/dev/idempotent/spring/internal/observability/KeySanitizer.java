@@ -5,13 +5,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.springframework.boot.actuate.endpoint.SanitizableData;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 
 /**
  * Hides encryption keys from the endpoints {@code env} and {@code configprops}, even where they
  * show values.
  */
-@ConditionalOnClass(SanitizingFunction.class)
 final class KeySanitizer implements SanitizingFunction {
   private static final Pattern NAME = Pattern.compile("(?i)idempotent[._]encryption[._]keys");
 

@@ -13,11 +13,16 @@ import org.springframework.context.annotation.Import;
   GuardMeters.class,
   GuardObservations.class,
   IdempotentEndpoint.class,
-  KeySanitizer.class,
+  ObservabilityBeans.Sanitizing.class,
   EvictionCheck.class,
   ObservabilityBeans.Health.class
 })
 public final class ObservabilityBeans {
+
+  /** Spring warns of an import that cannot be loaded, as this one without the actuator. */
+  @ConditionalOnClass(name = "org.springframework.boot.actuate.endpoint.SanitizingFunction")
+  @Import(KeySanitizer.class)
+  static final class Sanitizing {}
 
   /** A class of its own, or Spring would load those above, whose libraries may be absent. */
   static final class Health {

@@ -111,8 +111,9 @@ public final class RedisIdempotencyStore implements IdempotencyStore, AutoClosea
         .thenCompose(Function.identity());
   }
 
+  /** Redis 6.2 puts the script's line before the error. */
   private static boolean isFull(Throwable failure) {
-    return Commands.messageOf(failure).startsWith("OOM");
+    return Commands.messageOf(failure).contains("OOM command");
   }
 
   @Override

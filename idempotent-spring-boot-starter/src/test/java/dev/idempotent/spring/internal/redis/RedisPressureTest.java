@@ -110,6 +110,8 @@ class RedisPressureTest {
   @Tag("long")
   void aConnectionThatTakesLongerToOpenThanOneCommandMayIsStillUsed() {
     Orders orders = start(app("2s"));
+    // On Redis 6.2 the first claim takes two round trips, to learn that SET has no NX with GET.
+    awaitService(orders);
     proxy.delayReplies(Duration.ofMillis(1_100));
     orders.place("1", count);
 
