@@ -59,7 +59,7 @@ public final class RedisSentinels implements AutoCloseable {
     RedisServer successor = other(old);
     Wait.until(
         () -> sentinels.stream().allMatch(sentinel -> names(sentinel, successor)),
-        () -> "the sentinels to promote " + successor.address());
+        () -> "the sentinels to promote " + successor.address() + ". They say: " + views());
     return successor;
   }
 
@@ -77,6 +77,12 @@ public final class RedisSentinels implements AutoCloseable {
   public void close() {
     sentinels.forEach(RedisServer::close);
     servers.forEach(RedisServer::close);
+  }
+
+  private List<String> views() {
+    return sentinels.stream()
+        .map(each -> each.cli("INFO", "sentinel") + each.cli("SENTINEL", "REPLICAS", NAME))
+        .toList();
   }
 
   private RedisServer other(RedisServer server) {
