@@ -47,8 +47,9 @@ final class Bank {
 
   static final Queue<String> RUNS = new ConcurrentLinkedQueue<>();
   static final ConfigurableApplicationContext APP = app().start();
+  private static final ConfigurableApplicationContext OTHER = app().start();
   static final Http A = new Http(TestApp.url(APP));
-  static final Http B = new Http(TestApp.url(app().start()));
+  static final Http B = new Http(TestApp.url(OTHER));
 
   private Bank() {}
 
@@ -58,6 +59,13 @@ final class Bank {
       redis = RedisServer.start();
     }
     return redis;
+  }
+
+  /** Empties Redis for good: an outcome that was still unwritten would bring its key back. */
+  static void loseData() {
+    TestApp.settledStore(APP);
+    TestApp.settledStore(OTHER);
+    redis().cli("FLUSHALL");
   }
 
   private static TestApp app() {

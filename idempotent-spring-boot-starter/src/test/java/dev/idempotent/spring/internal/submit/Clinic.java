@@ -271,7 +271,10 @@ final class Clinic {
 
     @Override
     public CompletableFuture<Optional<Entry>> find(String key) {
-      reads.add(key);
+      // After a failure the guard probes the store on its own timer, with numbered keys.
+      if (!key.matches(".*#\\d+")) {
+        reads.add(key);
+      }
       return unlessDown(() -> store.find(key));
     }
 

@@ -75,7 +75,7 @@ class StackingTest {
   @Test
   @Tag("server")
   void eachHasANamespaceOfItsOwn() {
-    redis().cli("FLUSHALL");
+    Bank.loseData();
     post("plain", "k1", token(), order("draft", no));
     String method = Orders.class.getName() + ".plain";
 

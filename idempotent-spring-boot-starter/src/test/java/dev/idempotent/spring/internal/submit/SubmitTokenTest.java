@@ -140,7 +140,7 @@ class SubmitTokenTest {
     submit(A, "ann", token);
     submit(B, "ann", token);
 
-    redis().cli("FLUSHALL");
+    Bank.loseData();
 
     assertThat(submit(A, "ann", token)).isEqualTo("400 token_invalid");
     String fresh = token("ann");
