@@ -1,4 +1,6 @@
 package dev.idempotent.spring.internal.jdbc;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 
 import dev.idempotent.internal.guard.BlockingPool;
 import java.sql.Connection;
@@ -60,10 +62,7 @@ final class Reconnecting extends DelegatingDataSource implements AutoCloseable {
         winner.completeExceptionally(new SQLException("The pool has been closed"));
       } else {
         threads.submit(() -> attempt(opening, winner));
-        winner
-            .handle((connection, failure) -> true)
-            .completeOnTimeout(false, PAUSE.toNanos(), TimeUnit.NANOSECONDS)
-            .join();
+        pauseUnlessDone(winner);
       }
     }
     try {
@@ -72,6 +71,17 @@ final class Reconnecting extends DelegatingDataSource implements AutoCloseable {
       throw failure.getCause() instanceof SQLException refusal
           ? refusal
           : new SQLException(failure.getCause());
+    }
+  }
+
+  private static void pauseUnlessDone(CompletableFuture<Connection> winner) {
+    try {
+      winner.get(PAUSE.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (TimeoutException | ExecutionException handledByCaller) {
+      // The caller tries again, or throws the failure.
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      winner.completeExceptionally(interrupted);
     }
   }
 
