@@ -1,4 +1,5 @@
 package dev.idempotent.compatibility;
+import java.util.concurrent.CompletableFuture;
 
 import dev.idempotent.servers.Child;
 import dev.idempotent.servers.Ports;
@@ -45,12 +46,19 @@ final class RunningApplication implements AutoCloseable {
   /** Posts JSON, with more headers as names and values in turn. */
   HttpResponse<String> post(String path, String json, String... headers)
       throws IOException, InterruptedException {
+    return client.send(postOf(path, json, headers), BodyHandlers.ofString());
+  }
+
+  CompletableFuture<HttpResponse<String>> postAsync(String path, String json, String... headers) {
+    return client.sendAsync(postOf(path, json, headers), BodyHandlers.ofString());
+  }
+
+  private HttpRequest postOf(String path, String json, String... headers) {
     HttpRequest.Builder request = request(path).header("Content-Type", "application/json");
     if (headers.length > 0) {
       request.headers(headers);
     }
-    return client.send(
-        request.POST(BodyPublishers.ofString(json)).build(), BodyHandlers.ofString());
+    return request.POST(BodyPublishers.ofString(json)).build();
   }
 
   private HttpRequest.Builder request(String path) {

@@ -1,4 +1,8 @@
 package dev.idempotent.compatibility;
+import static org.awaitility.Awaitility.await;
+import java.time.Duration;
+import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,7 +47,24 @@ class ServletContainersTest {
             .isEqualTo(pageIsKept ? "replayed" : "replayed with a new page");
       }
       all.assertAll();
+ assertWaitersLeaveThreadsForOthers(app);
     }
+  }
+
+  /** More duplicates come than the server has threads by default. */
+  private static void assertWaitersLeaveThreadsForOthers(RunningApplication app) throws Exception {
+    int crowd = Math.max(220, 10 * Runtime.getRuntime().availableProcessors());
+    List<CompletableFuture<HttpResponse<String>>> requests =
+        Stream.generate(() -> app.postAsync("/report", "{}", "Idempotency-Key", "report"))
+            .limit(crowd)
+            .toList();
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> requests.stream().filter(CompletableFuture::isDone).count() > crowd / 2);
+
+    assertThat(app.get("/finish").body()).isEqualTo("true");
+    assertThat(requests.stream().map(request -> request.join().statusCode()))
+        .containsOnly(200, 409);
   }
 
   /** Sends a request twice, and tells what became of the second. */
