@@ -1,4 +1,8 @@
 package dev.idempotent.spring;
+import java.nio.file.LinkOption;
+import java.nio.file.DirectoryStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -110,14 +114,23 @@ class DocsTest {
         .toList();
   }
 
+  /** Stays out of build output, where files come and go while other modules are tested. */
   private static List<Path> files(String ending) throws IOException {
-    try (Stream<Path> all = Files.walk(ROOT)) {
-      return all.filter(
-              file ->
-                  file.toString().endsWith(ending)
-                      && !ROOT.relativize(file).toString().contains("target"))
-          .sorted()
-          .toList();
+    List<Path> found = new ArrayList<>();
+    Deque<Path> folders = new ArrayDeque<>(List.of(ROOT));
+    while (!folders.isEmpty()) {
+      try (DirectoryStream<Path> entries = Files.newDirectoryStream(folders.remove())) {
+        for (Path entry : entries) {
+          if (entry.toString().endsWith(ending)) {
+            found.add(entry);
+          } else if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
+              && !entry.endsWith("target")) {
+            folders.add(entry);
+          }
+        }
+      }
     }
+    Collections.sort(found);
+    return found;
   }
 }

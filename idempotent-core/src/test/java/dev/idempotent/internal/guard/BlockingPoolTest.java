@@ -12,14 +12,17 @@ import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
 class BlockingPoolTest {
+  /** Long enough for work to start although the machine pauses for two seconds. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
+
 
   @Test
   void whatHasQueuedTooLongIsNeverStarted() {
-    try (BlockingPool pool = new BlockingPool("pool", 1, Duration.ofSeconds(1))) {
+    try (BlockingPool pool = new BlockingPool("pool", 1, TIMEOUT)) {
       CompletableFuture<Void> released = new CompletableFuture<>();
       CompletableFuture<Void> first = pool.submit(released::join);
       CompletableFuture<Boolean> stale = pool.submit(() -> true);
-      await().during(Duration.ofMillis(1_100)).until(() -> !first.isDone());
+      await().during(TIMEOUT).until(() -> !first.isDone());
 
       released.complete(null);
 
@@ -32,7 +35,7 @@ class BlockingPoolTest {
 
   @Test
   void urgentWorkOvertakesNewWorkWhichIsRefusedAtOnceBehindALongQueue() {
-    try (BlockingPool pool = new BlockingPool("pool", 1, Duration.ofSeconds(2))) {
+    try (BlockingPool pool = new BlockingPool("pool", 1, TIMEOUT)) {
       Queue<String> order = new ConcurrentLinkedQueue<>();
       CompletableFuture<Void> released = new CompletableFuture<>();
       CompletableFuture<Void> first = pool.submitUrgent(released::join);

@@ -79,8 +79,10 @@ abstract class BothStacks {
     }
   }
 
+  /** A completion that is still on its way would bring its key back. */
   @BeforeEach
   void forgetAllKeys() {
+    TestApp.settledStore(app);
     app.getBean(InMemoryIdempotencyStore.class).clear();
   }
 

@@ -172,16 +172,24 @@ class LifeCycleTest {
   @Test
   @Tag("slow")
   void workThatOutlastsItsTtlKeepsItsKey() {
-    CompletableFuture<Void> first = gate.holding(() -> orders.brief(id, gate::pass));
+    // Renewals come in real time, but the key ages only here, so no pause can make it expire.
+    try (var clocked = TestApp.of(Orders.class).withClock().start()) {
+      Orders timed = clocked.getBean(Orders.class);
+      String key = TestApp.prefix(clocked) + Orders.class.getName() + ".brief:" + id;
+      CompletableFuture<Void> first = gate.holding(() -> timed.brief(id, gate::pass));
 
-    await()
-        .during(Duration.ofSeconds(3))
-        .untilAsserted(() -> assertRefused("request_in_progress", () -> orders.brief(id, count)));
-    gate.open();
-    first.join();
+      for (int i = 0; i < 4; i++) {
+        clocked.getBean(IdempotencyClock.class).advance(Duration.ofMillis(900));
+        assertRefused("request_in_progress", () -> timed.brief(id, count));
+        await()
+            .until(() -> TestApp.store(clocked).find(key).join().orElseThrow().silence().isZero());
+      }
+      gate.open();
+      first.join();
 
-    assertRefused("duplicate_request", () -> orders.brief(id, count));
-    assertThat(runs).hasValue(0);
+      assertRefused("duplicate_request", () -> timed.brief(id, count));
+      assertThat(runs).hasValue(0);
+    }
   }
 
   @Test

@@ -414,7 +414,7 @@ class AsyncResultTest {
     subscription.dispose();
 
     noClaimIsLeft();
-    assertThat(job.started()).isCancelled();
+    soon().until(job.started()::isCancelled);
     assertThat(refusalOf(Kind.MONO.start(holders, job.id))).isEqualTo("outcome_unknown");
   }
 

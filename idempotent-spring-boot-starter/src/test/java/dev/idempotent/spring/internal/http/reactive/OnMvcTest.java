@@ -156,7 +156,19 @@ class OnMvcTest extends WebCases {
     @PostMapping("/slow-task")
     @Idempotent(key = "#order.id", releaseIf = "header('x-again') == 'yes'")
     public WebAsyncTask<String> slowTask(@RequestBody Till.Purchase order) {
-      WebAsyncTask<String> task = new WebAsyncTask<>(1_000, callable(order));
+      // The request is held until its work has started, and so cannot time out before.
+      CompletableFuture<Void> started = new CompletableFuture<>();
+      WebAsyncTask<String> task =
+          new WebAsyncTask<>(
+              1L,
+              work -> {
+                new Thread(work).start();
+                started.join();
+              },
+              () -> {
+                started.complete(null);
+                return Job.runBlocking(order.id());
+              });
       task.onTimeout(() -> "too slow");
       return task;
     }

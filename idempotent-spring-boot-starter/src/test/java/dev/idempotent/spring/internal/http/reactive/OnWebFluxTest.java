@@ -1,4 +1,8 @@
 package dev.idempotent.spring.internal.http.reactive;
+import reactor.netty.http.server.HttpServer;
+import org.springframework.boot.reactor.netty.NettyServerCustomizer;
+import io.netty.channel.FixedRecvByteBufAllocator;
+import io.netty.channel.ChannelOption;
 
 import static dev.idempotent.spring.internal.run.Job.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -45,7 +49,7 @@ class OnWebFluxTest extends WebCases {
 
   @Override
   TestApp stack(Class<?>... common) {
-    return webFlux(with(common, Handlers.class, Users.class));
+    return webFlux(with(common, Handlers.class, Users.class, WholeReads.class));
   }
 
   static TestApp webFlux(Class<?>... beans) {
@@ -190,6 +194,15 @@ class OnWebFluxTest extends WebCases {
                     new TestingAuthenticationToken(
                         headers.getFirst("X-User"), "", "ROLE_" + headers.getFirst("X-Role"))));
       };
+    }
+  }
+
+  /** Netty's reads shrink after small requests, and Spring's multipart parser fails on some cuts. */
+  static class WholeReads implements NettyServerCustomizer {
+    @Override
+    public HttpServer apply(HttpServer server) {
+      return server.childOption(
+          ChannelOption.RECVBUF_ALLOCATOR, new FixedRecvByteBufAllocator(16_384));
     }
   }
 }

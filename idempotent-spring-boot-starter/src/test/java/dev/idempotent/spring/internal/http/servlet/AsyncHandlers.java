@@ -15,7 +15,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
-import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 import reactor.core.publisher.Mono;
@@ -66,8 +65,11 @@ class AsyncHandlers {
   public ResponseEntity<StreamingResponseBody> stream(
       HttpServletRequest request, HttpServletResponse response) {
     Supplier<String> work = work(request);
+    CompletableFuture<?> handedOver = Handover.of(request);
     return ResponseEntity.ok(
         out -> {
+          // Until then Spring Security adds headers, and Tomcat's are not safe for two threads.
+          handedOver.join();
           out.write("first\n".getBytes(UTF_8));
           response.flushBuffer();
           out.write(work.get().getBytes(UTF_8));
@@ -78,7 +80,14 @@ class AsyncHandlers {
   @IdempotencyKey
   public ResponseEntity<StreamingResponseBody> sized(HttpServletRequest request) {
     byte[] id = work(request).get().getBytes(UTF_8);
-    return ResponseEntity.ok().contentLength(id.length).body(out -> out.write(id));
+    CompletableFuture<?> handedOver = Handover.of(request);
+    return ResponseEntity.ok()
+        .contentLength(id.length)
+        .body(
+            out -> {
+              handedOver.join();
+              out.write(id);
+            });
   }
 
   @PostMapping("/events")
@@ -107,9 +116,7 @@ class AsyncHandlers {
   private static Supplier<String> work(HttpServletRequest request) {
     String key = Handlers.key();
     boolean fails = request.getParameter("fail") != null;
-    if (request.getParameter("hurry") != null) {
-      WebAsyncUtils.getAsyncManager(request).getAsyncWebRequest().setTimeout(500L);
-    }
+    
     return () -> {
       String id = Till.work(key);
       if (fails) {
