@@ -73,7 +73,13 @@ class ShopPageTests {
   @Test
   @Tag("long")
   void slowWorkIsDoneTwiceUnguardedAndOnceGuarded() {
-    theDuplicateHappensUnguardedAndIsStoppedGuarded("slow", "run", "stock", "18", "19", "201 409");
+    // Unlike the shared shop, it has a ttl that is shorter than the work.
+    try (TestShop shop = TestShop.start()) {
+      browser.driver.get(shop.client().url() + "/?lang=en");
+
+      theDuplicateHappensUnguardedAndIsStoppedGuarded(
+          "slow", "run", "stock", "18", "19", "201 409");
+    }
   }
 
   @Test
@@ -82,8 +88,15 @@ class ShopPageTests {
     browser.awaitText("#order output", "57.00");
     browser.find("#order [value=unguarded]").click();
     browser.driver.executeScript("performance.clearResourceTimings()");
+    // The page's pauses last until both clicks are in, however far apart the machine puts them.
+    browser.driver.executeScript(
+        """
+        const set = setTimeout;
+        const clicked = new Promise((resolve) => { window.bothClicked = resolve; });
+        setTimeout = (run, delay) => set(delay ? () => clicked.then(run) : run, delay)""");
 
     new Actions(browser.driver).doubleClick(browser.find("#order [data-action=careful]")).perform();
+    browser.driver.executeScript("bothClicked()");
     browser.awaitIdle("order");
 
     assertThat(browser.texts("#order .unguarded .stock")).containsExactly("17");
@@ -207,7 +220,7 @@ class ShopPageTests {
   void aTabThatIsHeldUpWritesItsDraftTwiceAndSaysWhy() {
     // As in a background tab, timers fire late. The first save's has no delay.
     browser.driver.executeScript(
-        "const set = setTimeout; setTimeout = (run, delay) => set(run, delay && delay + 2500)");
+        "const set = setTimeout; setTimeout = (run, delay) => set(run, delay && delay + 5000)");
 
     browser.play("draft", "guarded", "run");
 

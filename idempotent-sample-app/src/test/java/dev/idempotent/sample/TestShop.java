@@ -1,8 +1,11 @@
 package dev.idempotent.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.servers.RedisServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
@@ -14,8 +17,13 @@ record TestShop(ConfigurableApplicationContext context) implements AutoCloseable
 
   static synchronized TestShop shared() {
     if (shared == null) {
-      // Recovery must not overtake a test's retry on a slow machine.
-      shared = start("--idempotent.recovery.after=1h");
+      // On a slow machine, recovery must not overtake a test's retry. Nor must a pause outlast
+      // an engraving's key or end a burst of drafts, which have one second each.
+      shared =
+          start(
+              "--idempotent.recovery.after=1h",
+              "--idempotent.operations.engrave.ttl=1m",
+              "--idempotent.operations[debounce.dev.idempotent.sample.draft.DraftController.save].window=3s");
     }
     return shared;
   }
@@ -35,6 +43,9 @@ record TestShop(ConfigurableApplicationContext context) implements AutoCloseable
 
   /** Deletes the keys that match a pattern from the shared Redis. There must be some. */
   static void loseKeys(String pattern) {
+    // A completion that is still to be written would bring its key back.
+    Guard guard = shared().context().getBean(Guard.class);
+    await().atMost(Duration.ofMinutes(1)).until(() -> guard.drain(Duration.ZERO));
     RedisServer redis = RedisServer.shared();
     List<String> keys = redis.cli("KEYS", "idem:shop:" + pattern).lines().toList();
     assertThat(keys).isNotEmpty().allMatch(key -> redis.cli("DEL", key).equals("1"));

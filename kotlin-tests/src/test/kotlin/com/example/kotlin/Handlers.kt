@@ -35,12 +35,13 @@ import org.springframework.web.server.WebFilterChain
 import reactor.core.publisher.Mono
 
 private const val RULE = "idempotent.http.rules[0].paths=/ruled/**"
+private const val PATIENCE = "idempotent.store-timeout=20s"
 private val shared =
     listOf(Payments::class, Audit::class, Database::class, Guarded::class, Unguarded::class, NotForProxies::class)
 
-val mvc by lazy { start(WebApplicationType.SERVLET, shared + Forms::class + ServletSignIn::class, RULE) }
+val mvc by lazy { start(WebApplicationType.SERVLET, shared + Forms::class + ServletSignIn::class, RULE, PATIENCE) }
 
-val webFlux by lazy { start(WebApplicationType.REACTIVE, shared + ReactiveSignIn::class, RULE) }
+val webFlux by lazy { start(WebApplicationType.REACTIVE, shared + ReactiveSignIn::class, RULE, PATIENCE) }
 
 /** Each handler fails on its first run. */
 @RestController
@@ -76,19 +77,19 @@ class Guarded {
     suspend fun replay(@PathVariable id: OrderId, @RequestParam tip: Int = 5): Receipt =
         Receipt(OrderId("tip $tip"), work(id.value))
 
-    @NoRepeatSubmit
+    @NoRepeatSubmit(ttl = 600)
     @PostMapping("/repeat/{id}")
     suspend fun repeat(@PathVariable id: String, @RequestBody order: Order): Int = work(id)
 
-    @NoRepeatSubmit
+    @NoRepeatSubmit(ttl = 600)
     @PostMapping("/repeat-flow/{id}")
     fun repeatFlow(@PathVariable id: String): Flow<Int> = flow { emit(work(id)) }
 
-    @Debounce(window = "700ms")
+    @Debounce(window = "2500ms")
     @PostMapping("/debounce/{id}")
     suspend fun debounce(@PathVariable id: String): Int = count(id)
 
-    @Debounce(window = "700ms")
+    @Debounce(window = "2500ms")
     @PostMapping("/debounce-flow/{id}")
     fun debounceFlow(@PathVariable id: String): Flow<Int> = flow { emit(count(id)) }
 }

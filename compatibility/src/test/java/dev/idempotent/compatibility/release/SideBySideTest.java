@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -160,23 +162,22 @@ class SideBySideTest {
     assertThat(route.first().send(mark).body()).isEqualTo("true");
   }
 
-  /** All routes at once, so that the window is waited out only once. */
+  /** The routes overlap, so that the window is waited out only once. */
   @Test
   void aBurstThatBeginsAtOneEndsAtTheOther() {
-    record Burst(Route route, Request request, CompletableFuture<Answer> earlier) {}
-    deployment.loseKeys("debounce.");
+    record Burst(Route route, CompletableFuture<Answer> earlier, CompletableFuture<Answer> later) {}
+    Set<String> seen = new HashSet<>(deployment.storedKeys("debounce."));
     List<Burst> bursts = new ArrayList<>();
     for (Route route : mvcRoutes().toList()) {
       Request request = route.signed(Request.post("/debounce/" + UUID.randomUUID()));
-      bursts.add(new Burst(route, request, route.first().begin(request)));
+      CompletableFuture<Answer> earlier = route.first().begin(request);
+      // The later call follows at once, or the other routes would use up this one's window.
+      await().until(() -> seen.addAll(deployment.storedKeys("debounce.")));
+      bursts.add(new Burst(route, earlier, route.second().begin(request)));
     }
-    await().until(() -> deployment.storedKeys("debounce.").size() >= bursts.size());
 
-    List<CompletableFuture<Answer>> later =
-        bursts.stream().map(burst -> burst.route.second().begin(burst.request)).toList();
-
-    later.forEach(answer -> answer.join().assertSuccess());
     for (Burst burst : bursts) {
+      burst.later.join().assertSuccess();
       assertThat(burst.earlier.join().outcome()).as("%s", burst.route).isEqualTo("superseded");
     }
   }

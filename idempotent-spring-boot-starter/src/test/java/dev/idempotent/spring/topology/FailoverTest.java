@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.idempotent.Idempotency;
 import dev.idempotent.IdempotencyException;
 import dev.idempotent.IdempotentOperation;
+import dev.idempotent.internal.guard.Guard;
 import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.testing.Gate;
 import java.time.Duration;
@@ -83,6 +84,8 @@ class FailoverTest {
       orders = deployment.bean(Idempotency.class).operation("orders");
       List<String> done = keys("done");
       done.forEach(key -> eventually(() -> orders.runOnce(key, () -> ran.add(key))));
+      // A completion that is written as the master dies may never reach the replica.
+      await().atMost(RECOVERY).until(() -> deployment.bean(Guard.class).drain(Duration.ZERO));
       Gate gate = new Gate();
       List<String> running = keys("running");
       CompletableFuture<Void> holder = gate.holding(() -> holdAll(running, gate));

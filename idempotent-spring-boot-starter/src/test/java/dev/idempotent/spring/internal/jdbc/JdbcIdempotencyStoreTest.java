@@ -59,6 +59,8 @@ class JdbcIdempotencyStoreTest {
     Cases(Engine engine) {
       pool = engine.newDatabase().pool();
       database = new Database(pool, false, Engine.properties());
+      // It would take the expired rows that the tests count.
+      database.sweeper.close();
       store = new JdbcIdempotencyStore(database);
       sql = new JdbcTemplate(pool);
     }

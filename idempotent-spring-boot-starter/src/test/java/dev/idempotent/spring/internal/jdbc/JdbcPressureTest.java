@@ -98,12 +98,16 @@ class JdbcPressureTest {
     try (TcpProxy proxy = TcpProxy.to(server.host(), server.port());
         ConfigurableApplicationContext app =
             appBehind(proxy, server)
-                .properties("idempotent.on-store-failure=proceed", "idempotent.key-prefix=")
+                .properties(
+                    "idempotent.on-store-failure=proceed",
+                    "idempotent.key-prefix=",
+                    "idempotent.store-timeout=5s")
                 .start()) {
       IdempotentOperation orders = app.getBean(Idempotency.class).operation("orders");
       TestApp.store(app).claim("orders:1", 1, LONG).join();
 
-      proxy.delayReplies(Duration.ofMillis(1_100));
+      // There is time for one reply, and not for two.
+      proxy.delayReplies(Duration.ofMillis(2_600));
 
       assertRefused("request_in_progress", () -> orders.call("1", () -> "ran"));
       proxy.resume();

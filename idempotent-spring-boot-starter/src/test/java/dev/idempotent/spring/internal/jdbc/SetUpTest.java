@@ -93,14 +93,20 @@ class SetUpTest {
 
   @Test
   void anApplicationThatNeedsNoTableGetsNoneAndNoThread() {
-    Set<Thread> before = jdbcThreads();
-    try (ConfigurableApplicationContext app = withoutRedis(TestApp.of().withJdbc()).start()) {
-      app.getBean(Idempotency.class).checkAndMark("key", MINUTE);
-      app.getBean(Idempotency.class).forget("key");
+    // Threads inherit it. Other tests' cached applications start theirs at any time.
+    ThreadGroup own = new ThreadGroup("application");
+    Runnable check =
+        () -> {
+          try (ConfigurableApplicationContext app = withoutRedis(TestApp.of().withJdbc()).start()) {
+            app.getBean(Idempotency.class).checkAndMark("key", MINUTE);
+            app.getBean(Idempotency.class).forget("key");
 
-      assertThat(app.getBean(JdbcTemplate.class).queryForList("SHOW TABLES")).isEmpty();
-      assertThat(jdbcThreads()).isSubsetOf(before);
-    }
+            assertThat(app.getBean(JdbcTemplate.class).queryForList("SHOW TABLES")).isEmpty();
+            assertThat(jdbcThreads()).noneMatch(thread -> own.equals(thread.getThreadGroup()));
+          }
+        };
+
+    CompletableFuture.runAsync(check, task -> new Thread(own, task).start()).join();
   }
 
   @Test

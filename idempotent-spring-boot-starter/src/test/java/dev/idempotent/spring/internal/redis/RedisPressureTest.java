@@ -123,7 +123,8 @@ class RedisPressureTest {
   @Test
   void aRenewalDoesNotWaitBehindABacklogOfClaims() {
     awaitService(start(app("20s")));
-    IdempotencyStore store = TestApp.store(apps.get(0));
+    // A completion that the silence swallows would hold the shutdown up for the whole time-out.
+    IdempotencyStore store = TestApp.settledStore(apps.get(0));
     store.claim("running", 1, PATIENCE).join();
     proxy.silence();
     proxy.resume();
@@ -139,10 +140,11 @@ class RedisPressureTest {
 
   @Test
   void aSlowRedisThatHasSaidRunningLetsNoDuplicateProceed() {
-    Orders orders = start(app("2s").properties("idempotent.on-store-failure=proceed"));
+    Orders orders = start(app("5s").properties("idempotent.on-store-failure=proceed"));
     awaitService(orders);
     redis.cli("SET", "place:1", "1:R:0000000000000001:300000", "PX", "300000");
-    proxy.delayReplies(Duration.ofMillis(1_100));
+    // There is time for one reply, and not for two.
+    proxy.delayReplies(Duration.ofMillis(2_600));
 
     assertRefused("request_in_progress", () -> orders.place("1", count));
   }
@@ -162,9 +164,14 @@ class RedisPressureTest {
               .rootCause()
               .hasMessageContaining("OOM");
           assertThat(orders.replayed("old", count)).isEqualTo("result");
+          // Only a renewal brings this down to the lease again.
+          assertThat(redis.cli("EXPIRE", "replayed:running", "3600")).isEqualTo("1");
           await()
-              .during(Duration.ofMillis(2_500))
-              .until(() -> redis.cli("EXISTS", "replayed:running").equals("1"));
+              .atMost(PATIENCE)
+              .untilAsserted(
+                  () ->
+                      assertThat(Long.parseLong(redis.cli("TTL", "replayed:running")))
+                          .isBetween(1L, 6L));
           assertRefused("request_in_progress", () -> orders.replayed("running", count));
         });
 
@@ -264,7 +271,7 @@ class RedisPressureTest {
       work.run();
     }
 
-    @Idempotent(name = "replayed", key = "#id", lease = "2s", onDuplicate = OnDuplicate.REPLAY)
+    @Idempotent(name = "replayed", key = "#id", lease = "6s", onDuplicate = OnDuplicate.REPLAY)
     String replayed(String id, @NotInFingerprint Runnable work) {
       work.run();
       return "result";

@@ -9,6 +9,7 @@ import dev.idempotent.servers.RedisServer;
 import dev.idempotent.spring.internal.jdbc.Engine;
 import dev.idempotent.spring.internal.steps.Checkout.Receipt;
 import dev.idempotent.spring.testing.TestApp;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -84,6 +85,10 @@ class CutEverywhereTest {
                 }
               },
               () -> checkout.pay(payment, 5));
+      if (retry[0] != null) {
+        // The retry's key reads as running until its end is written, which nobody has waited for.
+        TestApp.settledStore(app);
+      }
       assertEnds(payment, first);
       assertThat(retry[0]).isEqualTo(holdsLocks(point) ? null : first);
     }
@@ -165,7 +170,12 @@ class CutEverywhereTest {
     app = setup.properties(provider.property(), POOL, "idempotent.store=" + store).start();
     checkout = app.getBean(Checkout.class);
     sql = app.getBean(JdbcTemplate.class);
-    points = Cuts.of(() -> checkout.pay("uncut", 5));
+    // A payment that takes over a second, as a cold one may, reads its record once more.
+    points =
+        IntStream.range(0, 3)
+            .mapToObj(i -> Cuts.of(() -> checkout.pay("uncut " + i, 5)))
+            .min(Comparator.comparingInt(List::size))
+            .orElseThrow();
     assertThat(points)
         .contains("after the provider", "before the reply to commit")
         .hasSizeGreaterThan(20);

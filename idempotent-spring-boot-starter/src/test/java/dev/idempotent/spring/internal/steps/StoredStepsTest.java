@@ -186,6 +186,8 @@ class StoredStepsTest {
             .properties("idempotent.jdbc.result-retention=1ms"));
     checkout.pay("p", 5);
     TestApp.store(app).remove(prefix + "pay:p").join();
+    long kept = sql.queryForObject("SELECT due_at FROM idempotent_operation", Long.class);
+    await().until(() -> System.currentTimeMillis() > kept);
     assertRefused("result_unavailable", () -> checkout.pay("p", 5));
 
     sql.update("UPDATE idempotent_operation SET expires_at = 0, due_at = 0");
