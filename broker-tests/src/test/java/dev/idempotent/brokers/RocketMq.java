@@ -1,4 +1,7 @@
 package dev.idempotent.brokers;
+import org.apache.rocketmq.client.producer.RequestCallback;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -63,6 +66,30 @@ final class RocketMq implements Broker {
     var message = new org.apache.rocketmq.common.message.Message(topic, body.getBytes(UTF_8));
     message.putUserProperty("event_id", eventId);
     producer.send(message);
+  }
+
+  /** Returns the listener's reply. */
+  String request(String topic, String body) throws Exception {
+    var message = new org.apache.rocketmq.common.message.Message(topic, body.getBytes(UTF_8));
+    CompletableFuture<String> reply = new CompletableFuture<>();
+    // This client reports an empty reply once the request is sent, which fails the blocking form.
+    producer.request(
+        message,
+        new RequestCallback() {
+          @Override
+          public void onSuccess(org.apache.rocketmq.common.message.Message answer) {
+            if (answer != null) {
+              reply.complete(new String(answer.getBody(), UTF_8));
+            }
+          }
+
+          @Override
+          public void onException(Throwable failure) {
+            reply.completeExceptionally(failure);
+          }
+        },
+        60_000);
+    return reply.get(1, TimeUnit.MINUTES);
   }
 
   @Override

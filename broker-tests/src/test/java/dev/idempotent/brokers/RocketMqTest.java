@@ -1,4 +1,8 @@
 package dev.idempotent.brokers;
+import org.apache.rocketmq.spring.core.RocketMQReplyListener;
+import dev.idempotent.internal.guard.Outcome;
+import dev.idempotent.OnDuplicate;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,8 +28,43 @@ class RocketMqTest extends BrokerContract {
     assertPlainKeysAreHonoured();
   }
 
-  @Import({Payments.class, Left.class, Right.class})
+  @Test
+  void aDuplicateRequestGetsTheFirstReplyAndIsAcknowledged() throws Exception {
+    String id = newId();
+    String first = ((RocketMq) broker).request(named("extra"), id);
+
+    assertThat(((RocketMq) broker).request(named("extra"), id)).isEqualTo(first);
+    // Nobody waits for the reply to this copy.
+    broker.send(named("extra"), id, id);
+    await().until(() -> work.count(id, Outcome.REPLAYED) >= 2);
+    assertDrained("extra");
+    assertThat(work.count(id, Outcome.REPLAYED)).isEqualTo(2);
+    assertThat(work.doneWith(id)).hasSize(1);
+  }
+
+  @Test
+  void aRequestWaitsForItsRunningKeyAndSurvivesAShutdown() throws Exception {
+    assertAMessageWaitsAndSurvivesAShutdown("extra");
+  }
+
+  @Import({Payments.class, Left.class, Right.class, Replies.class})
   static class Listeners {}
+
+  @RocketMQMessageListener(
+      topic = "${extra}",
+      consumerGroup = "${extra}",
+      maxReconsumeTimes = 1,
+      consumeThreadNumber = 4)
+  public static class Replies implements RocketMQReplyListener<String, String> {
+    @Autowired Work work;
+
+    @Override
+    @Idempotent(name = "note", key = "#body", onDuplicate = OnDuplicate.REPLAY)
+    public String onMessage(String body) {
+      work.note("replies", body);
+      return newId();
+    }
+  }
 
   @RocketMQMessageListener(
       topic = "${payments}",
