@@ -1,4 +1,5 @@
 package dev.idempotent.spring.internal.messaging;
+import dev.idempotent.internal.guard.Causes;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,7 +16,6 @@ import java.util.function.LongFunction;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
-import org.springframework.http.codec.multipart.Part;
 
 /**
  * The messages on their way to a guarded batch listener. The fragments of a producer's batch share
@@ -28,6 +28,7 @@ final class RabbitBatch implements BrokerBatch {
   private final boolean requeues;
   private final Map<Long, CompletableFuture<Boolean>> answers = new LinkedHashMap<>();
   private final Map<Long, Integer> notSkipped = new HashMap<>();
+  private final Map<Long, RuntimeException> refused = new HashMap<>();
   private List<MessageProperties> messages;
   private boolean paced;
 
@@ -107,16 +108,43 @@ final class RabbitBatch implements BrokerBatch {
       paced = true;
       Delivery.pace();
     }
+    // In a transaction, the batch's failure undoes the work of the others.
+    if (!manual && !requireNonNull(Delivery.current()).isInTransaction()) {
+      refused.put(tag, reason);
+    }
     if (!manual
         || isAnswered(tag)
         || messages.stream().filter(each -> each.getDeliveryTag() == tag).count() > 1) {
       return false;
     }
-    LogFactory.getLog(RabbitBatch.class)
-        .error(
-            "A message of " + message.getConsumerQueue() + " cannot be guarded, and is rejected.",
-            reason);
-    watched.basicReject(tag, requeues);
+    reject(tag, requeues, reason);
     return true;
+  }
+
+  /**
+   * In automatic mode, spares the finished messages if the batch has failed just for refused ones.
+   * The container will give all that are left one answer, by the last tag, which must be open then.
+   * Returns whether that answer is to be an acknowledgement.
+   */
+  boolean spareFinished(Throwable failure, boolean requeue) throws IOException {
+    if (Causes.of(failure).noneMatch(refused::containsValue)) {
+      return false;
+    }
+    boolean lastFinished = !refused.containsKey(Collections.max(answers.keySet()));
+    for (long tag : unanswered()) {
+      if (lastFinished && refused.containsKey(tag)) {
+        reject(tag, requeue, failure);
+      } else if (!lastFinished && !refused.containsKey(tag)) {
+        watched.basicAck(tag, false);
+      }
+    }
+    return lastFinished;
+  }
+
+  private void reject(long tag, boolean requeue, Throwable reason) throws IOException {
+    String queue = messages.get(0).getConsumerQueue();
+    LogFactory.getLog(RabbitBatch.class)
+        .error("A message of " + queue + " cannot be guarded, and is rejected.", reason);
+    watched.basicReject(tag, requeue);
   }
 }

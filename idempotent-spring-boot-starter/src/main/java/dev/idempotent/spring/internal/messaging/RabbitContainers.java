@@ -1,4 +1,5 @@
 package dev.idempotent.spring.internal.messaging;
+import org.springframework.amqp.core.AcknowledgeMode;
 
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_ACK;
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_ADVICE_CHAIN;
@@ -208,6 +209,12 @@ final class RabbitContainers extends ContainerHook {
             reject(watched, each, failure);
           }
         }
+        if (batch != null
+            && container.getAcknowledgeMode() == AcknowledgeMode.AUTO
+            && cause(failure, ImmediateAcknowledgeAmqpException.class) == null
+            && batch.spareFinished(failure, requeues(failure))) {
+          return null;
+        }
         unanswered.get().forEach(each -> acks.forget(channel, each));
         throw failure;
       } finally {
@@ -279,9 +286,14 @@ final class RabbitContainers extends ContainerHook {
       AmqpRejectAndDontRequeueException verdict =
           cause(failure, AmqpRejectAndDontRequeueException.class);
       if (verdict == null || !verdict.isRejectManual()) {
-        reject(
-            channel, tag, verdict == null && Boolean.TRUE.equals(RABBIT_REQUEUES.call(container)));
+        reject(channel, tag, requeues(failure));
       }
+    }
+
+    private boolean requeues(Throwable failure) {
+      return cause(failure, AmqpRejectAndDontRequeueException.class) == null
+          && (cause(failure, ImmediateRequeueAmqpException.class) != null
+              || Boolean.TRUE.equals(RABBIT_REQUEUES.call(container)));
     }
 
     private void reject(Channel channel, long tag, boolean requeue) throws IOException {

@@ -1,4 +1,8 @@
 package dev.idempotent.spring.internal.messaging;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.Stream;
+import java.util.Objects;
 
 import static dev.idempotent.spring.internal.messaging.ListenerContract.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -75,7 +79,7 @@ class BatchListenerTest {
     seen = app.getBean(RecordListeners.Seen.class);
     work = app.getBean(Work.class);
     sql().execute("CREATE TABLE booked ( id VARCHAR(20))");
-    for (String queue : List.of("q-auto", "q-manual", "q-transacted", "q-dead")) {
+    for (String queue : List.of("q-auto", "q-manual", "q-transacted", "q-advised", "q-dead")) {
       app.getBean(AmqpAdmin.class)
           .declareQueue(
               QueueBuilder.durable(queue)
@@ -221,6 +225,28 @@ class BatchListenerTest {
     assertDequeued("q-auto", "c", "b r c");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"keyless m1 m2", "m3 keyless m4", "m5 keyless m6 keyless"})
+  void ofAQueuesBatchOnlyTheMessagesWithoutAKeyAreDeadLettered(String batch) {
+    List<String> ids = List.of(batch.split(" "));
+    List<String> good = ids.stream().filter(id -> !id.equals(NO_KEY)).toList();
+    enqueue("q-auto", ids.toArray(String[]::new));
+
+    assertDequeued("q-auto", good.get(1), String.join(" ", good));
+    assertThat(deadLetters()).isEqualTo(ids.stream().filter(NO_KEY::equals).toList());
+    assertThat(work.count(good.get(1), Outcome.SKIPPED)).as("redeliveries").isZero();
+  }
+
+  @Test
+  void messagesWhoseWorkIsRolledBackWithTheBatchAreNotAcknowledged() {
+    enqueue("q-advised", "a", NO_KEY, "b");
+    await().until(() -> Rabbit.SHARED.backlog("q-dead") > 0);
+    consumerOf("q-advised").stop();
+
+    assertThat(deadLetters()).containsExactly("a", NO_KEY, "b");
+    assertThat(stored("q-advised", "a")).isBlank();
+  }
+
   @Test
   void whatIsLeftOutIsAnsweredForTheMethodAndOnlyNackedMessagesComeAgain() {
     done("q-manual", "a");
@@ -267,6 +293,7 @@ class BatchListenerTest {
   @BeforeEach
   void forgetBatches() {
     seen.notes("b-waiting").clear();
+    seen.notes("q-auto").clear();
   }
 
   @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"}) // The flush waits.
@@ -331,6 +358,13 @@ class BatchListenerTest {
     await()
         .during(Duration.ofMillis(100))
         .until(() -> Rabbit.SHARED.consumers(queue) + Rabbit.SHARED.backlog(queue) == 0);
+  }
+
+  private List<Object> deadLetters() {
+    RabbitTemplate template = app.getBean(RabbitTemplate.class);
+    return Stream.generate(() -> template.receiveAndConvert("q-dead", 500))
+        .takeWhile(Objects::nonNull)
+        .toList();
   }
 
   private Lifecycle consumerOf(String queue) {

@@ -1,4 +1,7 @@
 package dev.idempotent.spring.internal.messaging;
+import org.springframework.transaction.interceptor.MatchAlwaysTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.transaction.TransactionManager;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -102,6 +105,19 @@ class RecordListeners {
   @Idempotent(name = "b", key = "header('event')")
   public void auto(List<String> bodies) {
     seen.got("q-auto", bodies, bodies);
+  }
+
+  @RabbitListener(id = "q-advised", queues = "q-advised", containerFactory = "queuedWithAdvice")
+  @Idempotent(name = "b", key = "header('event')")
+  public void advised(List<String> bodies) {}
+
+  @Bean
+  static SimpleRabbitListenerContainerFactory queuedWithAdvice(
+      Factories factories, TransactionManager database) {
+    SimpleRabbitListenerContainerFactory factory = factories.queued();
+    factory.setAdviceChain(
+        new TransactionInterceptor(database, new MatchAlwaysTransactionAttributeSource()));
+    return factory;
   }
 
   @RabbitListener(
