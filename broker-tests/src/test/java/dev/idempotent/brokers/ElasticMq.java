@@ -1,4 +1,5 @@
 package dev.idempotent.brokers;
+import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 
 import dev.idempotent.servers.Ports;
 import java.net.URI;
@@ -50,6 +51,9 @@ final class ElasticMq implements Broker {
   public void create(String name, String dead) {
     Map<QueueAttributeName, String> attributes =
         new HashMap<>(Map.of(QueueAttributeName.VISIBILITY_TIMEOUT, "5"));
+    if (isFifo(name)) {
+      attributes.put(QueueAttributeName.FIFO_QUEUE, "true");
+    }
     if (!name.equals(dead)) {
       attributes.put(
           QueueAttributeName.REDRIVE_POLICY,
@@ -60,18 +64,21 @@ final class ElasticMq implements Broker {
     client.createQueue(queue -> queue.queueName(name).attributes(attributes)).join();
   }
 
+  /** Without {@code eventId} there is no header. A FIFO queue's messages are all of one group. */
   @Override
   public void send(String queue, String body, String eventId) {
-    MessageAttributeValue id =
-        MessageAttributeValue.builder().dataType("String").stringValue(eventId).build();
-    sending.add(
-        client.sendMessage(
-            message ->
-                message
-                    .queueUrl(urlOf(queue))
-                    .messageBody(body)
-                    .messageAttributes(Map.of("event_id", id))));
-    if (sending.size() > 20) {
+    SendMessageRequest.Builder message =
+        SendMessageRequest.builder().queueUrl(urlOf(queue)).messageBody(body);
+    if (eventId != null) {
+      MessageAttributeValue id =
+          MessageAttributeValue.builder().dataType("String").stringValue(eventId).build();
+      message.messageAttributes(Map.of("event_id", id));
+    }
+    if (isFifo(queue)) {
+      message.messageGroupId("group").messageDeduplicationId(BrokerContract.newId());
+    }
+    sending.add(client.sendMessage(message.build()));
+    while (sending.size() > (isFifo(queue) ? 0 : 20)) {
       sending.remove().join();
     }
   }
@@ -98,6 +105,10 @@ final class ElasticMq implements Broker {
   @Override
   public boolean hasConsumers(String queue, int count) {
     return true;
+  }
+
+  private static boolean isFifo(String queue) {
+    return queue.endsWith(".fifo");
   }
 
   private String urlOf(String queue) {

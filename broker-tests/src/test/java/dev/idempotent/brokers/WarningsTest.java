@@ -1,4 +1,8 @@
 package dev.idempotent.brokers;
+import org.apache.rocketmq.spring.core.RocketMQReplyListener;
+import io.awspring.cloud.sqs.annotation.SqsHandler;
+import java.util.stream.Stream;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,7 +23,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 
-/** Set-ups that lose or skip messages. Only the SQS listener gets a container. */
+/** Set-ups that lose or skip messages. Only the SQS listeners get containers. */
 @Tag("long")
 @ExtendWith(OutputCaptureExtension.class)
 class WarningsTest {
@@ -27,12 +31,14 @@ class WarningsTest {
   @Test
   void eachIsReportedAtStartUp(CapturedOutput log) {
     ElasticMq sqs = new ElasticMq();
-    sqs.create("always", "always");
+    Stream.of("always", "brief", "patient", "usual", "unguarded")
+        .forEach(queue -> sqs.create(queue, queue));
     DatabaseServer database = DatabaseServer.postgres().newDatabase();
     List<String> properties = new ArrayList<>(sqs.properties());
     properties.addAll(
         List.of(
             "idempotent.store=memory",
+            "queue=brief",
             "spring.cloud.function.definition=payments",
             "spring.autoconfigure.exclude=org.springframework.cloud.stream.function.FunctionConfiguration,org.apache.rocketmq.spring.autoconfigure.RocketMQAutoConfiguration",
             "spring.datasource.url=" + database.jdbcUrl(),
@@ -45,17 +51,51 @@ class WarningsTest {
         .contains("has acknowledgement mode ALWAYS", "has maxReconsumeTimes = 0")
         .containsPattern("Broadcasts.onMessage.* gets broadcasts")
         .containsPattern("'payments' calls .*Plain.book.* Add @HandlesMessages");
+    assertThat(log.getOut().lines().filter(line -> line.contains("Replies.onMessage")))
+        .singleElement(STRING)
+        .contains("set onDuplicate = REPLAY", "each refusal fails its message");
+    assertThat(log.getOut().lines().filter(line -> line.contains("messageVisibilitySeconds")))
+        .satisfiesExactlyInAnyOrder(
+            line -> assertThat(line).contains("Careless.brief", "at least 4"),
+            line -> assertThat(line).contains("Patient.on", "at least 120"));
   }
 
-  @Import({Plain.class, Broadcasts.class})
+  @Import({Plain.class, Broadcasts.class, Replies.class, Patient.class})
   static class Careless {
     @SqsListener(value = "always", acknowledgementMode = "ALWAYS")
     @Idempotent(key = "#body")
     public void on(String body) {}
 
+    @SqsListener(value = "${queue}", messageVisibilitySeconds = "2")
+    @Idempotent(key = "#body")
+    public void brief(String body) {}
+
+    @SqsListener("usual")
+    @Idempotent(key = "#body")
+    public void usual(String body) {}
+
+    @SqsListener(value = "unguarded", messageVisibilitySeconds = "1")
+    public void unguarded(String body) {}
+
     @Bean
     static Consumer<String> payments(Plain ledger) {
       return ledger::book;
+    }
+  }
+
+  @SqsListener("patient")
+  static class Patient {
+    @SqsHandler
+    @Idempotent(key = "#body", waitFor = "1m")
+    public void on(String body) {}
+  }
+
+  @RocketMQMessageListener(topic = "t", consumerGroup = "r")
+  static class Replies implements RocketMQReplyListener<String, String> {
+    @Override
+    @Idempotent(key = "#id")
+    public String onMessage(String id) {
+      return id;
     }
   }
 

@@ -40,7 +40,7 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
 
   private static final long serialVersionUID = 1L;
 
-  private transient Supplier<List<ListenerMethod>> listeners = List::of;
+  private transient Supplier<List<AnnotatedMethod>> listeners = List::of;
   private transient @Nullable BeanFactory beans;
 
   ContainerHook(Class<?> beanType, LibraryMember method) {
@@ -67,7 +67,6 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
                     .map(name -> beans.getType(name, false))
                     .flatMap(ContainerHook::methodsOf)
                     .filter(method -> method.declares(Policy.Type.LISTENER))
-                    .map(ListenerMethod::of)
                     .toList());
   }
 
@@ -88,7 +87,12 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
    * Returns whether the application has a guarded method of this kind, which any listener may call.
    */
   final boolean anyListener(Predicate<ListenerMethod> kind) {
-    return listeners.get().stream().anyMatch(kind);
+    return allGuarded().map(ListenerMethod::of).anyMatch(kind);
+  }
+
+  /** Returns every method of the application that has {@code @Idempotent}. */
+  final Stream<AnnotatedMethod> allGuarded() {
+    return listeners.get().stream();
   }
 
   /**
@@ -137,11 +141,15 @@ abstract class ContainerHook extends AbstractAdvisingBeanPostProcessor
 
   /** Registers a batch listener, so that each record gets a key. Fails if the method is unfit. */
   final void takesBatches(AnnotatedMethod method) {
-    Objects.requireNonNull(beans).getBean(BatchListeners.class).add(method);
+    bean(BatchListeners.class).add(method);
   }
 
   final Shutdown shutdown() {
-    return Objects.requireNonNull(beans).getBean(Shutdown.class);
+    return bean(Shutdown.class);
+  }
+
+  final <T> T bean(Class<T> type) {
+    return Objects.requireNonNull(beans).getBean(type);
   }
 
   static MisuseException containerRefusal(AnnotatedMethod method, Object container) {

@@ -32,7 +32,7 @@ final class Delivery {
 
   private static final ThreadLocal<@Nullable Delivery> CURRENT = new ThreadLocal<>();
   private static final long FIRST_PAUSE_MILLIS = 20;
-  private static final long LONGEST_PAUSE_MILLIS = 1000;
+  static final long LONGEST_PAUSE_MILLIS = 1000;
 
   /** The consumer group or queue, or empty. */
   final String subscriber;

@@ -17,7 +17,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.codec.multipart.Part;
 import org.springframework.messaging.Message;
 
 /**
@@ -25,6 +24,11 @@ import org.springframework.messaging.Message;
  * the container's callback, so that "acknowledge all" leaves out those that need a person.
  */
 final class SqsBatch<T> implements BrokerBatch, AcknowledgementCallback<T> {
+
+  /** The messages that need a person, and the reason of the last. */
+  final List<Message<T>> refused = new ArrayList<>();
+
+  @Nullable RuntimeException refusal;
 
   private final List<Message<T>> messages;
   private final @Nullable AcknowledgementCallback<T> manual;
@@ -51,6 +55,11 @@ final class SqsBatch<T> implements BrokerBatch, AcknowledgementCallback<T> {
                   return SqsContainers.withHeaders(message, headers);
                 })
             .toList();
+  }
+
+  /** Returns the messages that are still in their queue. */
+  List<Message<T>> unacknowledged() {
+    return messages.stream().filter(message -> !answerTo(message).getNow(false)).toList();
   }
 
   @Override
@@ -92,7 +101,9 @@ final class SqsBatch<T> implements BrokerBatch, AcknowledgementCallback<T> {
   @Override
   public boolean setAside(int position, RuntimeException reason) {
     answerTo(messages.get(position)).complete(false);
-    return false;
+    refused.add(messages.get(position));
+    refusal = reason;
+    return true;
   }
 
   @Override

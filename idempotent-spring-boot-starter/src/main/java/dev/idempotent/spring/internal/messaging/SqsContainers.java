@@ -1,9 +1,17 @@
 package dev.idempotent.spring.internal.messaging;
+import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.Policies;
+import dev.idempotent.spring.internal.policy.Policy;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import io.awspring.cloud.sqs.annotation.SqsHandler;
+import io.awspring.cloud.sqs.annotation.SqsListener;
+import org.springframework.core.env.Environment;
+import java.util.stream.Stream;
+import static org.springframework.core.annotation.AnnotatedElementUtils.findMergedAnnotation;
 
 import static dev.idempotent.spring.internal.compat.LibraryMember.SQS_REGISTER;
 
 import dev.idempotent.internal.guard.Causes;
-import io.awspring.cloud.sqs.MessageHeaderUtils;
 import io.awspring.cloud.sqs.MessagingHeaders;
 import io.awspring.cloud.sqs.listener.AsyncMessageListener;
 import io.awspring.cloud.sqs.listener.ListenerExecutionFailedException;
@@ -12,7 +20,6 @@ import io.awspring.cloud.sqs.listener.MessageListenerContainerRegistry;
 import io.awspring.cloud.sqs.listener.SqsHeaders;
 import io.awspring.cloud.sqs.listener.SqsMessageListenerContainer;
 import io.awspring.cloud.sqs.listener.TaskExecutorAware;
-import io.awspring.cloud.sqs.listener.Visibility;
 import io.awspring.cloud.sqs.listener.acknowledgement.Acknowledgement;
 import io.awspring.cloud.sqs.listener.acknowledgement.AcknowledgementCallback;
 import io.awspring.cloud.sqs.listener.acknowledgement.handler.AcknowledgementMode;
@@ -23,11 +30,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.commons.logging.Log;
@@ -39,17 +43,13 @@ import org.springframework.context.annotation.Role;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.support.GenericMessage;
 
-/**
- * Prepares SQS containers. A waiting message is kept invisible, since each receipt counts towards
- * its redrive.
- */
+/** Prepares SQS containers. */
 @ConditionalOnClass(MessageListenerContainerRegistry.class)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 final class SqsContainers extends ContainerHook {
 
   private static final long serialVersionUID = 1L;
   private static final Log LOG = LogFactory.getLog(SqsContainers.class);
-  private static final Duration DEFAULT_VISIBILITY = Duration.ofSeconds(30);
 
   SqsContainers() {
     super(MessageListenerContainerRegistry.class, SQS_REGISTER);
@@ -62,8 +62,32 @@ final class SqsContainers extends ContainerHook {
         && container.getMessageListener() instanceof TaskExecutorAware
         && anyListener(kind -> kind.otherBroker() || kind.isMarked())) {
       adopt(container);
+      allGuarded()
+          .filter(method -> listensTo(container, method))
+          .forEach(method -> checkVisibility(container, method));
     }
     return call.proceed();
+  }
+
+  /** A container does not tell its method. Queues that an expression names are not recognized. */
+  private boolean listensTo(SqsMessageListenerContainer<?> container, AnnotatedMethod method) {
+    SqsListener listener =
+        findMergedAnnotation(
+            method.has(SqsHandler.class.getName()) ? method.beanClass() : method.method(),
+            SqsListener.class);
+    return listener != null
+        && Stream.of(listener.value())
+            .map(bean(Environment.class)::resolvePlaceholders)
+            .anyMatch(container.getQueueNames()::contains);
+  }
+
+  private void checkVisibility(SqsMessageListenerContainer<?> container, AnnotatedMethod method) {
+    Duration storeTimeout = bean(IdempotentProperties.class).storeTimeout();
+    for (Policy policy : bean(Policies.class).of(method)) {
+      if (policy.type() == Policy.Type.LISTENER) {
+        SqsVisibility.warnIfTooShort(container, method, policy.operation().waitFor(), storeTimeout);
+      }
+    }
   }
 
   private static <T> void adopt(SqsMessageListenerContainer<T> container) {
@@ -73,6 +97,7 @@ final class SqsContainers extends ContainerHook {
               + container.getQueueNames()
               + " has acknowledgement mode ALWAYS, so a message that waits for its key is lost if the listener stops. Use ON_SUCCESS.");
     }
+    container.addMessageInterceptor(new SqsRefusals<T>());
     AsyncMessageListener<T> listener = container.getMessageListener();
     container.setMessageListener(
         new MessageListener<>() {
@@ -114,7 +139,7 @@ final class SqsContainers extends ContainerHook {
         new Delivery(
             (String) headers.get(SqsHeaders.SQS_QUEUE_NAME_HEADER),
             Delivery.headersIn(headers),
-            holding(List.of(message), container));
+            SqsVisibility.holding(() -> List.of(message), container));
     if (headers.get(MessagingHeaders.ACKNOWLEDGMENT_CALLBACK_HEADER)
         instanceof AcknowledgementCallback<?> manual) {
       CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
@@ -151,9 +176,13 @@ final class SqsContainers extends ContainerHook {
     SqsBatch<T> batch = new SqsBatch<>(messages);
     // A batch comes from one queue.
     Object queue = messages.iterator().next().getHeaders().get(SqsHeaders.SQS_QUEUE_NAME_HEADER);
-    Delivery delivery = new Delivery((String) queue, null, holding(messages, container));
+    Delivery delivery =
+        new Delivery((String) queue, null, SqsVisibility.holding(batch::unacknowledged, container));
     delivery.batch = batch;
     run(delivery, () -> listener.onMessage(batch.watched()));
+    if (batch.refusal != null) {
+      SqsRefusals.fail(batch.refused, batch.refusal, messages, container);
+    }
   }
 
   static <T> Message<T> withHeaders(Message<T> message, Map<String, Object> headers) {
@@ -161,22 +190,6 @@ final class SqsContainers extends ContainerHook {
         message.getPayload(),
         new MessagingMessageHeaders(
             headers, message.getHeaders().getId(), message.getHeaders().getTimestamp()));
-  }
-
-  /** Returns a check of whether the messages may go on waiting. It also keeps them invisible. */
-  private static <T> BooleanSupplier holding(
-      Collection<Message<T>> messages, SqsMessageListenerContainer<T> container) {
-    Duration visibility =
-        Objects.requireNonNullElse(
-            container.getContainerOptions().getMessageVisibility(), DEFAULT_VISIBILITY);
-    AtomicLong renewAt = new AtomicLong(System.nanoTime());
-    return () -> {
-      if (System.nanoTime() - renewAt.get() >= 0) {
-        renewAt.set(System.nanoTime() + visibility.toNanos() / 3);
-        messages.forEach(message -> keepInvisible(message, visibility));
-      }
-      return container.isRunning();
-    };
   }
 
   private static void run(Delivery delivery, Supplier<CompletableFuture<Void>> listener) {
@@ -191,17 +204,5 @@ final class SqsContainers extends ContainerHook {
           .orElse(wrapped);
     }
     delivery.failIfPostponed();
-  }
-
-  private static void keepInvisible(Message<?> message, Duration visibility) {
-    try {
-      MessageHeaderUtils.getHeader(
-              message, SqsHeaders.SQS_VISIBILITY_TIMEOUT_HEADER, Visibility.class)
-          .changeTo((int) visibility.toSeconds());
-    } catch (RuntimeException refused) {
-      LOG.warn(
-          "A message that waits for its key could not be kept invisible, and may use up its receipts. Allow sqs:ChangeMessageVisibility. "
-              + refused);
-    }
   }
 }
