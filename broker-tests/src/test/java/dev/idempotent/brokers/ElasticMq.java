@@ -1,5 +1,4 @@
 package dev.idempotent.brokers;
-import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 
 import dev.idempotent.servers.Ports;
 import java.net.URI;
@@ -16,6 +15,7 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.sqs.SqsAsyncClient;
 import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
+import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 
 /**
  * A stand-in for SQS in this JVM. A message is invisible for 5 s, and is received four times at

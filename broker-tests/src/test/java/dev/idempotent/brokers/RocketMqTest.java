@@ -1,16 +1,16 @@
 package dev.idempotent.brokers;
-import org.apache.rocketmq.spring.core.RocketMQReplyListener;
-import dev.idempotent.internal.guard.Outcome;
-import dev.idempotent.OnDuplicate;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.idempotent.Idempotent;
+import dev.idempotent.OnDuplicate;
+import dev.idempotent.internal.guard.Outcome;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.apache.rocketmq.spring.annotation.ConsumeMode;
 import org.apache.rocketmq.spring.annotation.RocketMQMessageListener;
 import org.apache.rocketmq.spring.core.RocketMQListener;
+import org.apache.rocketmq.spring.core.RocketMQReplyListener;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;

@@ -1,20 +1,20 @@
 package dev.idempotent.brokers;
-import org.apache.rocketmq.spring.core.RocketMQReplyListener;
-import io.awspring.cloud.sqs.annotation.SqsHandler;
-import java.util.stream.Stream;
-import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.servers.DatabaseServer;
+import io.awspring.cloud.sqs.annotation.SqsHandler;
 import io.awspring.cloud.sqs.annotation.SqsListener;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.rocketmq.spring.annotation.MessageModel;
 import org.apache.rocketmq.spring.annotation.RocketMQMessageListener;
 import org.apache.rocketmq.spring.core.RocketMQListener;
+import org.apache.rocketmq.spring.core.RocketMQReplyListener;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

@@ -1,5 +1,4 @@
 package dev.idempotent.compatibility;
-import java.util.concurrent.CompletableFuture;
 
 import dev.idempotent.servers.Child;
 import dev.idempotent.servers.Ports;
@@ -16,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** An executable jar, running beside an empty Redis of its own. */
 final class RunningApplication implements AutoCloseable {

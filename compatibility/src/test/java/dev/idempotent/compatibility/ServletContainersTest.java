@@ -1,14 +1,14 @@
 package dev.idempotent.compatibility;
-import static org.awaitility.Awaitility.await;
-import java.time.Duration;
-import java.util.stream.Stream;
-import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,7 +47,7 @@ class ServletContainersTest {
             .isEqualTo(pageIsKept ? "replayed" : "replayed with a new page");
       }
       all.assertAll();
- assertWaitersLeaveThreadsForOthers(app);
+      assertWaitersLeaveThreadsForOthers(app);
     }
   }
 

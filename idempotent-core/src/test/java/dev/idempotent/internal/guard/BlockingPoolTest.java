@@ -15,7 +15,6 @@ class BlockingPoolTest {
   /** Long enough for work to start although the machine pauses for two seconds. */
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
-
   @Test
   void whatHasQueuedTooLongIsNeverStarted() {
     try (BlockingPool pool = new BlockingPool("pool", 1, TIMEOUT)) {

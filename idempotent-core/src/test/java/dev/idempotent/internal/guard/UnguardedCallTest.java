@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** What runs, and what is reported as unguarded, when the store fails before a call has its keys. */
+/**
+ * What runs, and what is reported as unguarded, when the store fails before a call has its keys.
+ */
 class UnguardedCallTest extends GuardFixture {
 
   private static final String FORMER = "former";

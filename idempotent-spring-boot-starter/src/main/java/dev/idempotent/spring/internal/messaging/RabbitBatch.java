@@ -1,9 +1,9 @@
 package dev.idempotent.spring.internal.messaging;
-import dev.idempotent.internal.guard.Causes;
 
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.Channel;
+import dev.idempotent.internal.guard.Causes;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.HashMap;

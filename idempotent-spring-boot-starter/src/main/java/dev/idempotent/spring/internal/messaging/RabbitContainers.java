@@ -1,5 +1,4 @@
 package dev.idempotent.spring.internal.messaging;
-import org.springframework.amqp.core.AcknowledgeMode;
 
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_ACK;
 import static dev.idempotent.spring.internal.compat.LibraryMember.RABBIT_ADVICE_CHAIN;
@@ -32,6 +31,7 @@ import org.springframework.amqp.AmqpIOException;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.amqp.ImmediateAcknowledgeAmqpException;
 import org.springframework.amqp.ImmediateRequeueAmqpException;
+import org.springframework.amqp.core.AcknowledgeMode;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.annotation.RabbitHandler;

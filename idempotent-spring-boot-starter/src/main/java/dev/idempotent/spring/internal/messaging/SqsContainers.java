@@ -1,18 +1,16 @@
 package dev.idempotent.spring.internal.messaging;
+
+import static dev.idempotent.spring.internal.compat.LibraryMember.SQS_REGISTER;
+import static org.springframework.core.annotation.AnnotatedElementUtils.findMergedAnnotation;
+
+import dev.idempotent.internal.guard.Causes;
+import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.internal.policy.Policy;
-import dev.idempotent.spring.internal.policy.AnnotatedMethod;
+import io.awspring.cloud.sqs.MessagingHeaders;
 import io.awspring.cloud.sqs.annotation.SqsHandler;
 import io.awspring.cloud.sqs.annotation.SqsListener;
-import org.springframework.core.env.Environment;
-import java.util.stream.Stream;
-import static org.springframework.core.annotation.AnnotatedElementUtils.findMergedAnnotation;
-
-import static dev.idempotent.spring.internal.compat.LibraryMember.SQS_REGISTER;
-
-import dev.idempotent.internal.guard.Causes;
-import io.awspring.cloud.sqs.MessagingHeaders;
 import io.awspring.cloud.sqs.listener.AsyncMessageListener;
 import io.awspring.cloud.sqs.listener.ListenerExecutionFailedException;
 import io.awspring.cloud.sqs.listener.MessageListener;
@@ -33,6 +31,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -40,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.support.GenericMessage;
 

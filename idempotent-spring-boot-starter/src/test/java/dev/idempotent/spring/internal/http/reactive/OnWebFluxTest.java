@@ -1,8 +1,4 @@
 package dev.idempotent.spring.internal.http.reactive;
-import reactor.netty.http.server.HttpServer;
-import org.springframework.boot.reactor.netty.NettyServerCustomizer;
-import io.netty.channel.FixedRecvByteBufAllocator;
-import io.netty.channel.ChannelOption;
 
 import static dev.idempotent.spring.internal.run.Job.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,6 +10,8 @@ import dev.idempotent.spring.internal.run.Job;
 import dev.idempotent.spring.testing.TestApp;
 import dev.idempotent.spring.web.IdempotencyKey;
 import dev.idempotent.spring.web.NoRepeatSubmit;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpHeaders;
@@ -40,6 +39,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebSession;
 import reactor.core.publisher.Mono;
+import reactor.netty.http.server.HttpServer;
 
 /** The shared cases on WebFlux, and what only it has. */
 @Tag("slow")
@@ -197,7 +197,9 @@ class OnWebFluxTest extends WebCases {
     }
   }
 
-  /** Netty's reads shrink after small requests, and Spring's multipart parser fails on some cuts. */
+  /**
+   * Netty's reads shrink after small requests, and Spring's multipart parser fails on some cuts.
+   */
   static class WholeReads implements NettyServerCustomizer {
     @Override
     public HttpServer apply(HttpServer server) {

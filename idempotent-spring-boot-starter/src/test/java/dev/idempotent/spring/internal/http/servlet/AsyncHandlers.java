@@ -116,7 +116,7 @@ class AsyncHandlers {
   private static Supplier<String> work(HttpServletRequest request) {
     String key = Handlers.key();
     boolean fails = request.getParameter("fail") != null;
-    
+
     return () -> {
       String id = Till.work(key);
       if (fails) {

@@ -52,7 +52,12 @@ class Till {
   static synchronized ConfigurableApplicationContext app() {
     if (app == null) {
       app =
-          TestApp.of(Till.class, Handlers.class, AsyncHandlers.class, Handover.class, PaymentController.class)
+          TestApp.of(
+                  Till.class,
+                  Handlers.class,
+                  AsyncHandlers.class,
+                  Handover.class,
+                  PaymentController.class)
               .withMvc()
               .with("Security", "ServletWebSecurity", "SecurityFilter")
               .properties(
