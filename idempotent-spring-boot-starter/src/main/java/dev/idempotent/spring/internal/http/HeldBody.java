@@ -6,6 +6,8 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
@@ -21,11 +23,15 @@ final class HeldBody extends ServletOutputStream {
   private final HttpServletResponse target;
   private final long limit;
   private final Runnable beforeSending;
-  private @Nullable ByteArrayOutputStream copy = new ByteArrayOutputStream();
+
+  /** A handler's own thread may write while the request's thread releases. */
+  private final Lock lock = new ReentrantLock();
+
+  private volatile @Nullable ByteArrayOutputStream copy = new ByteArrayOutputStream();
   private int last = NO_BYTE;
   private volatile boolean streaming;
-  private boolean sending;
-  private boolean released;
+  private volatile boolean sending;
+  private volatile boolean released;
   private boolean dropped;
 
   HeldBody(HttpServletResponse target, long limit, Runnable beforeSending) {
@@ -41,6 +47,15 @@ final class HeldBody extends ServletOutputStream {
 
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
+    lock.lock();
+    try {
+      keepOrSend(bytes, offset, length);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void keepOrSend(byte[] bytes, int offset, int length) throws IOException {
     if (dropped) {
       return;
     }
@@ -61,11 +76,16 @@ final class HeldBody extends ServletOutputStream {
     // Flushing the headers of a response without a body would let the client see its end.
     boolean bodiless = target.getStatus() == 204 || target.getStatus() == 304;
     if (released || (streaming && !bodiless)) {
-      startSending();
-      if (!target.containsHeader(HttpHeaders.CONTENT_LENGTH)) {
-        sendLast();
+      lock.lock();
+      try {
+        startSending();
+        if (!target.containsHeader(HttpHeaders.CONTENT_LENGTH)) {
+          sendLast();
+        }
+        target.flushBuffer();
+      } finally {
+        lock.unlock();
       }
-      target.flushBuffer();
     }
   }
 
@@ -81,17 +101,27 @@ final class HeldBody extends ServletOutputStream {
 
   /** Sends the rest. Later writes pass straight through. */
   void release() throws IOException {
-    released = true;
-    startSending();
-    sendLast();
+    lock.lock();
+    try {
+      released = true;
+      startSending();
+      sendLast();
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Forgets what was written; with {@code forGood}, what will be written too. */
   void clear(boolean forGood) {
-    copy = new ByteArrayOutputStream();
-    last = NO_BYTE;
-    sending = released;
-    dropped = forGood;
+    lock.lock();
+    try {
+      copy = new ByteArrayOutputStream();
+      last = NO_BYTE;
+      sending = released;
+      dropped = forGood;
+    } finally {
+      lock.unlock();
+    }
   }
 
   boolean isSending() {
