@@ -90,10 +90,15 @@ final class StoreWatch {
   }
 
   private void recovered() {
-    if (failures.get() > 0 || slowFailures.get() > 0) {
+    if (isFailing()) {
       failures.set(0);
       slowFailures.set(0);
     }
+  }
+
+  /** An answer that comes along with a failure may leave just one of the counts above zero. */
+  private boolean isFailing() {
+    return failures.get() > 0 || slowFailures.get() > 0;
   }
 
   /**
@@ -106,11 +111,11 @@ final class StoreWatch {
     lastTick = now;
     // A burst is no overload for as long as the store keeps up with it.
     overloaded = longestWait > timeout / 4 && unanswered.sum() > recentAnswers + ALWAYS_ALLOWED;
-    if (failures.get() > 0 && now - lastProbe >= PROBE_NANOS) {
+    if (isFailing() && now - lastProbe >= PROBE_NANOS) {
       lastProbe = now;
       probe(now);
     }
-    return failures.get() > 0;
+    return isFailing();
   }
 
   /** It also gives a client the chance to replace a dead connection, although no call comes. */
