@@ -2,6 +2,8 @@ package dev.idempotent.spring.internal.run;
 
 import dev.idempotent.IdempotencyException;
 import dev.idempotent.internal.guard.Ending;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.async.DeferredResult;
@@ -37,6 +39,7 @@ final class DeferredResultAdapter implements ResultAdapter {
   private static final class Watcher implements DeferredResultProcessingInterceptor {
     private final DeferredResult<?> work;
     private final PendingCall pending;
+    private final Lock settling = new ReentrantLock();
     private volatile boolean takenByMvc;
     private volatile @Nullable IdempotencyException refusal;
 
@@ -52,6 +55,8 @@ final class DeferredResultAdapter implements ResultAdapter {
         pending.take().ifPresent(call -> Driver.endUnheard(call, ending));
         return;
       }
+      // If the result is set just as MVC takes it, two threads come here. MVC's must wait.
+      settling.lock();
       try {
         RunningCall call = pending.take().orElse(null);
         if (call != null) {
@@ -61,6 +66,8 @@ final class DeferredResultAdapter implements ResultAdapter {
         refusal = duplicate;
       } catch (Throwable theResultItself) {
         // Whoever waits for the holder has it already.
+      } finally {
+        settling.unlock();
       }
     }
 

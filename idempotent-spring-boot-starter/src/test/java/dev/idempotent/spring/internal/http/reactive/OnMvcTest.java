@@ -3,6 +3,7 @@ package dev.idempotent.spring.internal.http.reactive;
 import static dev.idempotent.spring.internal.run.Job.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.idempotent.Idempotent;
 import dev.idempotent.OnDuplicate;
@@ -16,6 +17,8 @@ import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,8 +31,11 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestPart;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.context.request.async.DeferredResultProcessingInterceptor;
 import org.springframework.web.context.request.async.WebAsyncTask;
+import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.multipart.MultipartFile;
 
 /** The shared cases on Spring MVC, and the asynchronous results that only it has. */
@@ -62,6 +68,19 @@ class OnMvcTest extends WebCases {
     job.started().completeExceptionally(new UnsupportedOperationException());
 
     assertThat(first.join().statusCode()).isEqualTo(409);
+  }
+
+  @Test
+  void aDeferredResultThatIsSetBeforeMvcTakesItIsNotSentUntilItsKeyIsSettled() {
+    CompletableFuture<HttpResponse<String>> first = http.postAsync("/early-deferred", order);
+    job.awaitStart();
+    assertThatExceptionOfType(TimeoutException.class)
+        .isThrownBy(() -> first.get(300, TimeUnit.MILLISECONDS));
+
+    job.started().complete("keep");
+
+    assertThat(first.join().body()).isEqualTo("early");
+    assertProblem(http.post("/early-deferred", order), 409, "duplicate_request");
   }
 
   @Test
@@ -150,6 +169,28 @@ class OnMvcTest extends WebCases {
           .handle(
               (text, error) ->
                   error == null ? result.setResult(text) : result.setErrorResult(error));
+      return result;
+    }
+
+    /** The job runs in {@code releaseIf}, and so holds up the settling. */
+    @PostMapping("/early-deferred")
+    @Idempotent(
+        key = "#order.id",
+        releaseIf = "T(dev.idempotent.spring.internal.run.Job).runBlocking(#order.id) != 'keep'")
+    public DeferredResult<String> earlyDeferred(
+        @RequestBody Till.Purchase order, HttpServletRequest request) {
+      DeferredResult<String> result = new DeferredResult<>();
+      Thread setter = new Thread(() -> result.setResult("early"));
+      DeferredResultProcessingInterceptor justBeforeMvcTakesIt =
+          new DeferredResultProcessingInterceptor() {
+            @Override
+            public <T> void preProcess(NativeWebRequest ignored, DeferredResult<T> taken) {
+              setter.start();
+              soon().until(() -> setter.getState() != Thread.State.RUNNABLE);
+            }
+          };
+      WebAsyncUtils.getAsyncManager(request)
+          .registerDeferredResultInterceptor(setter, justBeforeMvcTakesIt);
       return result;
     }
 
