@@ -9,7 +9,6 @@ import dev.idempotent.spring.internal.policy.IdempotentProperties;
 import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.internal.policy.Policy;
 import io.awspring.cloud.sqs.MessagingHeaders;
-import io.awspring.cloud.sqs.annotation.SqsHandler;
 import io.awspring.cloud.sqs.annotation.SqsListener;
 import io.awspring.cloud.sqs.listener.AsyncMessageListener;
 import io.awspring.cloud.sqs.listener.ListenerExecutionFailedException;
@@ -51,6 +50,9 @@ final class SqsContainers extends ContainerHook {
   private static final long serialVersionUID = 1L;
   private static final Log LOG = LogFactory.getLog(SqsContainers.class);
 
+  /** By name, since Spring Cloud AWS 3 lacks it. */
+  private static final String HANDLER = "io.awspring.cloud.sqs.annotation.SqsHandler";
+
   SqsContainers() {
     super(MessageListenerContainerRegistry.class, SQS_REGISTER);
   }
@@ -73,8 +75,7 @@ final class SqsContainers extends ContainerHook {
   private boolean listensTo(SqsMessageListenerContainer<?> container, AnnotatedMethod method) {
     SqsListener listener =
         findMergedAnnotation(
-            method.has(SqsHandler.class.getName()) ? method.beanClass() : method.method(),
-            SqsListener.class);
+            method.has(HANDLER) ? method.beanClass() : method.method(), SqsListener.class);
     return listener != null
         && Stream.of(listener.value())
             .map(bean(Environment.class)::resolvePlaceholders)
