@@ -78,7 +78,7 @@ final class Deployment {
 
   Instance instance(Version version, Setup setup) {
     String line = jvm(version).awaitLine("port of " + setup.profile() + ": ");
-    return new Instance(Integer.parseInt(line.substring(line.lastIndexOf(' ') + 1)));
+    return new Instance(Integer.parseInt(line.substring(line.lastIndexOf(' ') + 1)), jvm(version));
   }
 
   /** The keys in Redis and in the JDBC store that hold this text. */

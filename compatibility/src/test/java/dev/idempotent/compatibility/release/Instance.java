@@ -2,12 +2,15 @@ package dev.idempotent.compatibility.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.idempotent.servers.Child;
 import dev.idempotent.servers.Ports;
+import dev.idempotent.servers.Programs;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -15,7 +18,7 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** One setup of the application, on one version of the library, as its clients see it. */
-record Instance(int port) {
+record Instance(int port, Child jvm) {
   private static final Duration PATIENCE = Duration.ofSeconds(20);
   private static final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -36,7 +39,21 @@ record Instance(int port) {
     request.headers().forEach(builder::header);
     return client
         .sendAsync(builder.build(), BodyHandlers.ofString())
-        .thenApply(reply -> new Answer(reply.statusCode(), reply.headers(), reply.body()));
+        .thenApply(reply -> new Answer(reply.statusCode(), reply.headers(), reply.body()))
+        .exceptionally(
+            failure -> {
+              throw unanswered(request, failure);
+            });
+  }
+
+  /** The output names the version, and the threads show where a request is stuck. */
+  private AssertionError unanswered(Request request, Throwable failure) {
+    Path jstack = Path.of(System.getProperty("java.home"), "bin", "jstack");
+    String threads = jvm.isAlive() ? Programs.run(jstack, String.valueOf(jvm.pid())) : "";
+    return new AssertionError(
+        "No answer to %s on port %d of:%n%s%n%s"
+            .formatted(request.path(), port, jvm.output(), threads),
+        failure);
   }
 
   Answer send(Request request) {
