@@ -1,5 +1,7 @@
 package dev.idempotent.brokers;
 
+import dev.idempotent.servers.DatabaseServer;
+import dev.idempotent.servers.RedisServer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,15 @@ public class Application {
   public static void main(String[] args) throws ClassNotFoundException {
     start(Class.forName(args[0]), List.of(args).subList(1, args.length));
     System.out.println(STARTED);
+  }
+
+  static List<String> propertiesFor(RedisServer redis, DatabaseServer database) {
+    return List.of(
+        "spring.data.redis.host=" + redis.host(),
+        "spring.data.redis.port=" + redis.port(),
+        "spring.datasource.url=" + database.jdbcUrl(),
+        "spring.datasource.username=" + database.username(),
+        "spring.datasource.password=" + database.password());
   }
 
   static ConfigurableApplicationContext start(Class<?> listeners, List<String> properties) {

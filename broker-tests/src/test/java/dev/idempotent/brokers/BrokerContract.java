@@ -71,13 +71,7 @@ abstract class BrokerContract {
       properties.add(name + "=" + named(name));
     }
     properties.addAll(broker.properties());
-    properties.addAll(
-        List.of(
-            "spring.data.redis.host=" + redis.host(),
-            "spring.data.redis.port=" + redis.port(),
-            "spring.datasource.url=" + database.jdbcUrl(),
-            "spring.datasource.username=" + database.username(),
-            "spring.datasource.password=" + database.password()));
+    properties.addAll(Application.propertiesFor(redis, database));
     startApp();
   }
 

@@ -62,13 +62,7 @@ class SqsQueuesTest {
     redis = RedisServer.start();
     DatabaseServer database = DatabaseServer.postgres().newDatabase();
     List<String> properties = new ArrayList<>(sqs.properties());
-    properties.addAll(
-        List.of(
-            "spring.data.redis.host=" + redis.host(),
-            "spring.data.redis.port=" + redis.port(),
-            "spring.datasource.url=" + database.jdbcUrl(),
-            "spring.datasource.username=" + database.username(),
-            "spring.datasource.password=" + database.password()));
+    properties.addAll(Application.propertiesFor(redis, database));
     app = Application.start(Listeners.class, properties);
     work = app.getBean(Work.class);
   }
