@@ -6,6 +6,7 @@ import static org.springframework.core.annotation.AnnotatedElementUtils.findMerg
 import dev.idempotent.internal.guard.Causes;
 import dev.idempotent.spring.internal.policy.AnnotatedMethod;
 import dev.idempotent.spring.internal.policy.IdempotentProperties;
+import dev.idempotent.spring.internal.policy.ListenerMethod;
 import dev.idempotent.spring.internal.policy.Policies;
 import dev.idempotent.spring.internal.policy.Policy;
 import io.awspring.cloud.sqs.MessagingHeaders;
@@ -50,9 +51,6 @@ final class SqsContainers extends ContainerHook {
   private static final long serialVersionUID = 1L;
   private static final Log LOG = LogFactory.getLog(SqsContainers.class);
 
-  /** By name, since Spring Cloud AWS 3 lacks it. */
-  private static final String HANDLER = "io.awspring.cloud.sqs.annotation.SqsHandler";
-
   SqsContainers() {
     super(MessageListenerContainerRegistry.class, SQS_REGISTER);
   }
@@ -75,7 +73,8 @@ final class SqsContainers extends ContainerHook {
   private boolean listensTo(SqsMessageListenerContainer<?> container, AnnotatedMethod method) {
     SqsListener listener =
         findMergedAnnotation(
-            method.has(HANDLER) ? method.beanClass() : method.method(), SqsListener.class);
+            ListenerMethod.isSqsHandler(method) ? method.beanClass() : method.method(),
+            SqsListener.class);
     return listener != null
         && Stream.of(listener.value())
             .map(bean(Environment.class)::resolvePlaceholders)

@@ -38,8 +38,13 @@ public record ListenerMethod(
   }
 
   static boolean isSqs(AnnotatedMethod method) {
-    return method.has("io.awspring.cloud.sqs.annotation.SqsListener")
-        || method.has("io.awspring.cloud.sqs.annotation.SqsHandler");
+    return method.has("io.awspring.cloud.sqs.annotation.SqsListener") || isSqsHandler(method);
+  }
+
+  /** Returns whether it is one of the handlers of a class that has {@code @SqsListener}. */
+  public static boolean isSqsHandler(AnnotatedMethod method) {
+    // By name, since Spring Cloud AWS 3 lacks it.
+    return method.has("io.awspring.cloud.sqs.annotation.SqsHandler");
   }
 
   private static boolean isRocketMq(AnnotatedMethod method) {
