@@ -44,6 +44,9 @@ final class BatchReport {
   private static final int RECORDS = 10_000;
   private static final int WARM_UP_ROUNDS = Integer.getInteger("warm-up", 10);
 
+  /** These rounds are short and scatter widely, so a steady median needs more of them. */
+  private static final int ROUNDS = 5 * Rounds.COUNT;
+
   private BatchReport() {}
 
   static void speed() throws Exception {
@@ -61,9 +64,9 @@ final class BatchReport {
                 new StringSerializer(),
                 new StringSerializer())) {
       List<String> order = new ArrayList<>(LISTENERS);
-      for (int round = -WARM_UP_ROUNDS; round < Rounds.COUNT; round++) {
+      for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
         for (String listener : order) {
-          rates.computeIfAbsent(listener, first -> new double[Rounds.COUNT])[Math.max(round, 0)] =
+          rates.computeIfAbsent(listener, first -> new double[ROUNDS])[Math.max(round, 0)] =
               round(app, producer, listener);
         }
         Collections.rotate(order, 1);
