@@ -11,7 +11,6 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapterRegistry;
-import org.springframework.core.annotation.MergedAnnotation;
 
 /** Refuses listener methods that cannot be guarded, and warns of keys that name no message. */
 final class ListenerChecks {
@@ -64,28 +63,8 @@ final class ListenerChecks {
       BatchMethod.of(method);
       BatchMethod.check(declared.operation);
     }
-    warnOfRocketMqSettings(method);
+    RocketMqChecks.run(method, declared.operation.lease());
     checkKey(declared);
-  }
-
-  private static void warnOfRocketMqSettings(AnnotatedMethod method) {
-    MergedAnnotation<?> settings =
-        method
-            .classAnnotations()
-            .get("org.apache.rocketmq.spring.annotation.RocketMQMessageListener");
-    if (settings
-        .getValue("messageModel")
-        .filter(model -> model.toString().equals("BROADCASTING"))
-        .isPresent()) {
-      LOG.warn(
-          method
-              + " gets broadcasts, but its instances share their keys, so only one of them handles each. Put the instance's name in the key.");
-    }
-    if (settings.getValue("maxReconsumeTimes", Integer.class).orElse(-1) == 0) {
-      LOG.warn(
-          method
-              + " has maxReconsumeTimes = 0, so a message that waits for its key is dead-lettered if the consumer stops or its consumeTimeout passes. Allow at least 1.");
-    }
   }
 
   private static void checkKey(Declaration declared) {
