@@ -10,7 +10,7 @@ import io.awspring.cloud.sqs.annotation.SqsListener;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import org.apache.rocketmq.spring.annotation.ConsumeMode;
 import org.apache.rocketmq.spring.annotation.MessageModel;
 import org.apache.rocketmq.spring.annotation.RocketMQMessageListener;
 import org.apache.rocketmq.spring.core.RocketMQListener;
@@ -30,25 +30,20 @@ class WarningsTest {
 
   @Test
   void eachIsReportedAtStartUp(CapturedOutput log) {
-    ElasticMq sqs = new ElasticMq();
-    Stream.of("always", "brief", "patient", "usual", "unguarded")
-        .forEach(queue -> sqs.create(queue, queue));
-    DatabaseServer database = DatabaseServer.postgres().newDatabase();
-    List<String> properties = new ArrayList<>(sqs.properties());
-    properties.addAll(
-        List.of(
-            "idempotent.store=memory",
-            "queue=brief",
-            "spring.cloud.function.definition=payments",
-            "spring.autoconfigure.exclude=org.springframework.cloud.stream.function.FunctionConfiguration,org.apache.rocketmq.spring.autoconfigure.RocketMQAutoConfiguration",
-            "spring.datasource.url=" + database.jdbcUrl(),
-            "spring.datasource.username=" + database.username(),
-            "spring.datasource.password=" + database.password()));
+    startAndStop(
+        Careless.class,
+        List.of("always", "brief", "patient", "usual", "unguarded"),
+        "queue=brief",
+        "spring.cloud.function.definition=payments");
 
-    Application.start(Careless.class, properties).close();
-
+    assertThat(log.getOut().lines().filter(line -> line.contains("acknowledgement mode ALWAYS")))
+        .singleElement(STRING)
+        .contains("[always]");
+    assertThat(log.getOut().lines().filter(line -> line.contains("raise consumeTimeout")))
+        .singleElement(STRING)
+        .contains("Hasty.onMessage", "2 deliveries of 1 min", "lease of 300 s");
     assertThat(log.getOut())
-        .contains("has acknowledgement mode ALWAYS", "has maxReconsumeTimes = 0")
+        .contains("has maxReconsumeTimes = 0")
         .containsPattern("Broadcasts.onMessage.* gets broadcasts")
         .containsPattern("'payments' calls .*Plain.book.* Add @HandlesMessages");
     assertThat(log.getOut().lines().filter(line -> line.contains("Replies.onMessage")))
@@ -60,7 +55,36 @@ class WarningsTest {
             line -> assertThat(line).contains("Patient.on", "at least 120"));
   }
 
-  @Import({Plain.class, Broadcasts.class, Replies.class, Patient.class})
+  @Test
+  void aQueueThatAnExpressionNamesIsReportedToo(CapturedOutput log) {
+    startAndStop(Computed.class, List.of("computed"));
+
+    assertThat(log.getOut()).contains("[computed] has acknowledgement mode ALWAYS");
+  }
+
+  private static void startAndStop(Class<?> listeners, List<String> queues, String... settings) {
+    ElasticMq sqs = new ElasticMq();
+    queues.forEach(queue -> sqs.create(queue, queue));
+    DatabaseServer database = DatabaseServer.postgres().newDatabase();
+    List<String> properties = new ArrayList<>(sqs.properties());
+    properties.addAll(List.of(settings));
+    properties.addAll(
+        List.of(
+            "idempotent.store=memory",
+            "spring.autoconfigure.exclude=org.springframework.cloud.stream.function.FunctionConfiguration,org.apache.rocketmq.spring.autoconfigure.RocketMQAutoConfiguration",
+            "spring.datasource.url=" + database.jdbcUrl(),
+            "spring.datasource.username=" + database.username(),
+            "spring.datasource.password=" + database.password()));
+    Application.start(listeners, properties).close();
+  }
+
+  static class Computed {
+    @SqsListener(value = "#{'comp' + 'uted'}", acknowledgementMode = "ALWAYS")
+    @Idempotent(key = "#body")
+    public void on(String body) {}
+  }
+
+  @Import({Plain.class, Broadcasts.class, Replies.class, Patient.class, Hasty.class, InOrder.class})
   static class Careless {
     @SqsListener(value = "always", acknowledgementMode = "ALWAYS")
     @Idempotent(key = "#body")
@@ -74,7 +98,10 @@ class WarningsTest {
     @Idempotent(key = "#body")
     public void usual(String body) {}
 
-    @SqsListener(value = "unguarded", messageVisibilitySeconds = "1")
+    @SqsListener(
+        value = "unguarded",
+        messageVisibilitySeconds = "1",
+        acknowledgementMode = "ALWAYS")
     public void unguarded(String body) {}
 
     @Bean
@@ -97,6 +124,29 @@ class WarningsTest {
     public String onMessage(String id) {
       return id;
     }
+  }
+
+  @RocketMQMessageListener(
+      topic = "t",
+      consumerGroup = "h",
+      maxReconsumeTimes = 1,
+      consumeTimeout = 1)
+  static class Hasty implements RocketMQListener<String> {
+    @Override
+    @Idempotent(key = "#id", lease = "5m")
+    public void onMessage(String id) {}
+  }
+
+  @RocketMQMessageListener(
+      topic = "t",
+      consumerGroup = "o",
+      maxReconsumeTimes = 1,
+      consumeTimeout = 1,
+      consumeMode = ConsumeMode.ORDERLY)
+  static class InOrder implements RocketMQListener<String> {
+    @Override
+    @Idempotent(key = "#id", lease = "5m")
+    public void onMessage(String id) {}
   }
 
   static class Plain {

@@ -50,6 +50,7 @@ final class SqsContainers extends ContainerHook {
 
   private static final long serialVersionUID = 1L;
   private static final Log LOG = LogFactory.getLog(SqsContainers.class);
+  private static final String PLAIN_NAME = "[\\w.:/-]+";
 
   SqsContainers() {
     super(MessageListenerContainerRegistry.class, SQS_REGISTER);
@@ -62,23 +63,41 @@ final class SqsContainers extends ContainerHook {
         && container.getMessageListener() instanceof TaskExecutorAware
         && anyListener(kind -> kind.otherBroker() || kind.isMarked())) {
       adopt(container);
+      checkAcknowledgement(container);
       allGuarded()
-          .filter(method -> listensTo(container, method))
+          .filter(method -> queuesOf(method).anyMatch(container.getQueueNames()::contains))
           .forEach(method -> checkVisibility(container, method));
     }
     return call.proceed();
   }
 
-  /** A container does not tell its method. Queues that an expression names are not recognized. */
-  private boolean listensTo(SqsMessageListenerContainer<?> container, AnnotatedMethod method) {
+  /** A container does not tell its method, so the two are matched by their queues. */
+  private Stream<String> queuesOf(AnnotatedMethod method) {
     SqsListener listener =
         findMergedAnnotation(
             ListenerMethod.isSqsHandler(method) ? method.beanClass() : method.method(),
             SqsListener.class);
-    return listener != null
-        && Stream.of(listener.value())
-            .map(bean(Environment.class)::resolvePlaceholders)
-            .anyMatch(container.getQueueNames()::contains);
+    return listener == null
+        ? Stream.empty()
+        : Stream.of(listener.value()).map(bean(Environment.class)::resolvePlaceholders);
+  }
+
+  private void checkAcknowledgement(SqsMessageListenerContainer<?> container) {
+    // An expression may name any queue, and any listener may call a marked method.
+    boolean mayBeGuarded =
+        anyListener(ListenerMethod::isMarked)
+            || allGuarded()
+                .flatMap(this::queuesOf)
+                .anyMatch(
+                    queue ->
+                        container.getQueueNames().contains(queue) || !queue.matches(PLAIN_NAME));
+    if (mayBeGuarded
+        && container.getContainerOptions().getAcknowledgementMode() == AcknowledgementMode.ALWAYS) {
+      LOG.warn(
+          "The listener of "
+              + container.getQueueNames()
+              + " has acknowledgement mode ALWAYS, so a message that waits for its key is lost if the listener stops. Use ON_SUCCESS.");
+    }
   }
 
   private void checkVisibility(SqsMessageListenerContainer<?> container, AnnotatedMethod method) {
@@ -91,12 +110,6 @@ final class SqsContainers extends ContainerHook {
   }
 
   private static <T> void adopt(SqsMessageListenerContainer<T> container) {
-    if (container.getContainerOptions().getAcknowledgementMode() == AcknowledgementMode.ALWAYS) {
-      LOG.warn(
-          "The listener of "
-              + container.getQueueNames()
-              + " has acknowledgement mode ALWAYS, so a message that waits for its key is lost if the listener stops. Use ON_SUCCESS.");
-    }
     container.addMessageInterceptor(new SqsRefusals<T>());
     AsyncMessageListener<T> listener = container.getMessageListener();
     container.setMessageListener(
