@@ -42,7 +42,11 @@ class ErrorResponseTest {
     app =
         TestApp.of(Orders.class, Invoices.class, Refunds.class, CatchAll.class, InvoiceAdvice.class)
             .withMvc()
-            .properties("spring.messages.basename=test-messages")
+            .properties(
+                "spring.messages.basename=test-messages",
+                // Without these, the machine's own language decides.
+                "spring.messages.fallback-to-system-locale=false",
+                "spring.web.locale=en")
             .start();
     http = new Http(url(app));
   }
