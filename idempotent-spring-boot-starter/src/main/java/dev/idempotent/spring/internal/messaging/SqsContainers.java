@@ -83,21 +83,21 @@ final class SqsContainers extends ContainerHook {
   }
 
   private void checkAcknowledgement(SqsMessageListenerContainer<?> container) {
-    // An expression may name any queue, and any listener may call a marked method.
-    boolean mayBeGuarded =
-        anyListener(ListenerMethod::isMarked)
-            || allGuarded()
-                .flatMap(this::queuesOf)
-                .anyMatch(
-                    queue ->
-                        container.getQueueNames().contains(queue) || !queue.matches(PLAIN_NAME));
-    if (mayBeGuarded
-        && container.getContainerOptions().getAcknowledgementMode() == AcknowledgementMode.ALWAYS) {
+    if (container.getContainerOptions().getAcknowledgementMode() == AcknowledgementMode.ALWAYS
+        && mayBeGuarded(container.getQueueNames())) {
       LOG.warn(
           "The listener of "
               + container.getQueueNames()
               + " has acknowledgement mode ALWAYS, so a message that waits for its key is lost if the listener stops. Use ON_SUCCESS.");
     }
+  }
+
+  /** An expression may name any queue, and any listener may call a marked method. */
+  private boolean mayBeGuarded(Collection<String> queues) {
+    return anyListener(ListenerMethod::isMarked)
+        || allGuarded()
+            .flatMap(this::queuesOf)
+            .anyMatch(queue -> queues.contains(queue) || !queue.matches(PLAIN_NAME));
   }
 
   private void checkVisibility(SqsMessageListenerContainer<?> container, AnnotatedMethod method) {
