@@ -2,6 +2,7 @@ package dev.idempotent.brokers;
 
 import dev.idempotent.servers.DatabaseServer;
 import dev.idempotent.servers.RedisServer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +25,10 @@ public class Application {
   }
 
   static List<String> propertiesFor(RedisServer redis, DatabaseServer database) {
-    return List.of(
-        "spring.data.redis.host=" + redis.host(),
-        "spring.data.redis.port=" + redis.port(),
-        "spring.datasource.url=" + database.jdbcUrl(),
-        "spring.datasource.username=" + database.username(),
-        "spring.datasource.password=" + database.password());
+    List<String> properties = new ArrayList<>(database.properties());
+    properties.add("spring.data.redis.host=" + redis.host());
+    properties.add("spring.data.redis.port=" + redis.port());
+    return properties;
   }
 
   static ConfigurableApplicationContext start(Class<?> listeners, List<String> properties) {

@@ -71,10 +71,8 @@ class WarningsTest {
     properties.addAll(
         List.of(
             "idempotent.store=memory",
-            "spring.autoconfigure.exclude=org.springframework.cloud.stream.function.FunctionConfiguration,org.apache.rocketmq.spring.autoconfigure.RocketMQAutoConfiguration",
-            "spring.datasource.url=" + database.jdbcUrl(),
-            "spring.datasource.username=" + database.username(),
-            "spring.datasource.password=" + database.password()));
+            "spring.autoconfigure.exclude=org.springframework.cloud.stream.function.FunctionConfiguration,org.apache.rocketmq.spring.autoconfigure.RocketMQAutoConfiguration"));
+    properties.addAll(database.properties());
     Application.start(listeners, properties).close();
   }
 

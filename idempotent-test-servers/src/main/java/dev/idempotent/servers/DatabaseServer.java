@@ -79,6 +79,14 @@ public final class DatabaseServer {
     return "jdbc:%s://%s:%d/%s".formatted(scheme, host(), port, database);
   }
 
+  /** What makes this a Spring Boot application's database, each as {@code name=value}. */
+  public List<String> properties() {
+    return List.of(
+        "spring.datasource.url=" + jdbcUrl(),
+        "spring.datasource.username=" + username(),
+        "spring.datasource.password=" + password());
+  }
+
   public String host() {
     return Ports.HOST;
   }

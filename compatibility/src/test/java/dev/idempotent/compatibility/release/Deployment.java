@@ -112,15 +112,13 @@ final class Deployment {
             "server.address=" + Ports.HOST,
             "spring.data.redis.host=" + redis.host(),
             "spring.data.redis.port=" + redis.port(),
-            "spring.datasource.url=" + database.jdbcUrl(),
-            "spring.datasource.username=" + database.username(),
-            "spring.datasource.password=" + database.password(),
             "keys.url=" + storeDatabase.jdbcUrl(),
             "spring.kafka.bootstrap-servers=" + kafka.getBrokersAsString(),
             "shipments.topic=" + topic(version),
             "spring.security.user.name=" + USER,
             "spring.security.user.password=" + new BCryptPasswordEncoder(4).encode(PASSWORD))
         .forEach(property -> args.add("-D" + property));
+    database.properties().forEach(property -> args.add("-D" + property));
     String classPath = application + File.pathSeparator + JdkTools.join(version.classPath());
     args.addAll(List.of("-cp", classPath, MAIN_CLASS));
     Stream.of(Setup.values()).map(Setup::profile).forEach(args::add);

@@ -55,10 +55,7 @@ class TransactionTest {
     app =
         TestApp.of(Ledger.class)
             .withJdbc()
-            .properties(
-                "spring.datasource.url=" + database.jdbcUrl(),
-                "spring.datasource.username=" + database.username(),
-                "spring.datasource.password=" + database.password())
+            .properties(database.properties().toArray(String[]::new))
             .start();
     ledger = app.getBean(Ledger.class);
     sql = app.getBean(JdbcTemplate.class);

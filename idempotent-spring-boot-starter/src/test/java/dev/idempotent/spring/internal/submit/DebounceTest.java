@@ -114,12 +114,8 @@ class DebounceTest {
     return TestApp.of(Index.class)
         .withoutRedis()
         .withJdbc()
-        .properties(
-            "idempotent.store=jdbc",
-            "idempotent.jdbc.initialize-schema=always",
-            "spring.datasource.url=" + database.jdbcUrl(),
-            "spring.datasource.username=" + database.username(),
-            "spring.datasource.password=" + database.password())
+        .properties("idempotent.store=jdbc", "idempotent.jdbc.initialize-schema=always")
+        .properties(database.properties().toArray(String[]::new))
         .start();
   }
 
